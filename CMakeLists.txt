@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wick VERSION 0.2.0 LANGUAGES C CXX)
+project(wick VERSION 0.3.0 LANGUAGES C CXX)
 
 option(WICK_TESTS "Build the tests" OFF)
 option(WICK_WERROR "Treat compiler warnings as errors" OFF)

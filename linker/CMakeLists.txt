@@ -64,6 +64,8 @@ add_library(wick_linker STATIC
   tables/loader_tables.cpp
   tables/scan.cpp
   tables/slots.cpp
+  tables/string_pool.cpp
+  tables/string_queue.cpp
   tables/strings.cpp
   tables/tables.cpp
   workers.cpp)

@@ -125,7 +125,8 @@ std::optional<Program> link_program(std::vector<Input> inputs, const Options& op
   };
   auto owner = std::make_unique<Modules>();
   Modules& modules = *owner;
-  Resolver resolver(modules, options, diagnostics);
+  MergedStrings strings(options);
+  Resolver resolver(modules, options, diagnostics, [&] { strings.begin(modules.objects); });
   reserve_assigned_names(modules.symbols, options);
   if (!log.phase("read and resolve", [&] { return resolver.add(std::move(inputs)); })) return std::nullopt;
   if (modules.target == nullptr) throw Error("there are no objects to link");
@@ -171,8 +172,7 @@ std::optional<Program> link_program(std::vector<Input> inputs, const Options& op
       make_backend != nullptr ? make_backend(modules, tables, options, diagnostics) : nullptr;
   if (has_failed()) return std::nullopt;
 
-  MergedStrings strings =
-      log.phase("merge strings", [&] { return MergedStrings(modules.objects, tables, options); });
+  log.phase("merge strings", [&] { strings.finish(modules.objects, tables); });
   const TableId build_id =
       options.build_id.size != 0 ? add_build_id(tables, options.build_id) : TableId::none;
   Slots slots(modules, std::move(scan), tables, options);

@@ -4,16 +4,16 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <atomic>
 #include <exception>
 #include <mutex>
-#include <system_error>
-#include <thread>
+#include <utility>
 #include <vector>
 
 namespace wick::ld {
 
 namespace {
+
+std::atomic<unsigned> runs_in_progress = 0;
 
 // Linux often queues a new thread behind its busy parent, and balances the load only after a link is over.
 // Barring the parent's processor for an instant moves the thread at once, and leaves it free to move again.
@@ -51,18 +51,48 @@ void Workers::run(size_t jobs, const Job& job) const {
     }
   };
 
+  const size_t count = std::min<size_t>(count_, jobs);
   std::vector<std::jthread> threads;
+  if (count > 1) ++runs_in_progress;
   try {
-    while (threads.size() + 1 < std::min<size_t>(count_, jobs)) {
+    while (threads.size() + 1 < count) {
       threads.emplace_back(work, threads.size() + 1);
       move_away(threads.back());
     }
-  } catch (const std::system_error&) {
-    // Under a limit on processes, the threads that did start do all the work.
+  } catch (const std::exception&) {
+    // Under a limit on processes or memory, the threads that did start do all the work.
   }
   work(0);
   threads.clear();
+  if (count > 1 && --runs_in_progress == 0) runs_in_progress.notify_all();
   if (failure) std::rethrow_exception(failure);
+}
+
+void SpareThread::start() {
+  if (is_working_ || Workers(limit_, 2).count() < 2) return;
+  stop();
+  const auto work = [this](const std::stop_token& token) {
+    try {
+      do {
+        while (const unsigned runs = runs_in_progress) runs_in_progress.wait(runs);
+      } while (!token.stop_requested() && step_());
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    is_working_ = false;
+  };
+  try {
+    is_working_ = true;
+    thread_ = std::jthread(work);
+    move_away(thread_);
+  } catch (const std::exception&) {
+    // As in Workers::run(), the work is left to the threads that there are.
+  }
+}
+
+void SpareThread::stop() {
+  thread_ = {};
+  if (failure_) std::rethrow_exception(std::exchange(failure_, {}));
 }
 
 }  // namespace wick::ld

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
+#include <thread>
 
 namespace wick::ld {
 
@@ -24,6 +26,25 @@ class Workers {
 
  private:
   unsigned count_ = 1;
+};
+
+// Fills the time in which a link keeps only one processor busy. It rests while Workers has threads running.
+class SpareThread {
+ public:
+  // `limit` is as for Workers. `step` does a little of the work, and returns false if there was none.
+  SpareThread(unsigned limit, std::function<bool()> step) : limit_(limit), step_(std::move(step)) {}
+
+  // Takes steps until there are none left, if the limit allows for a second thread.
+  void start();
+  // Waits for the present step, and rethrows what a step threw.
+  void stop();
+
+ private:
+  unsigned limit_;
+  std::function<bool()> step_;
+  std::exception_ptr failure_;
+  std::atomic<bool> is_working_ = false;
+  std::jthread thread_;  // last, so that it ends first
 };
 
 }  // namespace wick::ld

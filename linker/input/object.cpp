@@ -22,6 +22,8 @@ namespace {
 using Kind = InputSection::Kind;
 
 constexpr uint64_t kLargestAlignment = uint64_t{1} << 30;
+// Every string of a pool is padded to this.
+constexpr uint64_t kLargestMergedAlignment = 256;
 
 // Each of these describes one object, and would be untrue of the image.
 constexpr std::string_view kDroppedSections[] = {
@@ -82,6 +84,7 @@ uint64_t inflate_section(Object& object, InputSection& section) {
 
 bool is_mergeable(const InputSection& section, uint64_t entry_size) {
   if ((section.flags & (SHF_MERGE | SHF_WRITE | SHF_EXECINSTR)) != SHF_MERGE || entry_size == 0) return false;
+  if (section.alignment > kLargestMergedAlignment) return false;
   if (section.bytes.empty() || section.size > INT32_MAX || section.size % entry_size != 0) return false;
   const auto is_zero = [](uint8_t byte) { return byte == 0; };
   return (section.flags & SHF_STRINGS) == 0 || std::ranges::all_of(section.bytes.last(entry_size), is_zero);
@@ -122,7 +125,9 @@ void read_section(Object& object, uint32_t index, bool keep_debug_sections) {
   if (section.is_loaded()) object.loaded_size += std::min<uint64_t>(section.size, UINT32_MAX) + alignment;
   if ((section.flags & SHF_LINK_ORDER) != 0 && header.sh_link < object.sections.size())
     object.dependent_sections.push_back(index);
-  if (is_mergeable(section, header.sh_entsize)) section.kind = Kind::mergeable;
+  if (!is_mergeable(section, header.sh_entsize)) return;
+  section.kind = Kind::mergeable;
+  object.mergeable_sections.push_back(index);
 }
 
 // For a symbol that is neither in a section nor absolute.
@@ -189,7 +194,7 @@ void read_relocations(Object& object, const elf::SectionHeader& header) {
 // NASM refers to a label by its section and an addend, which in a relative field does not lead to the label.
 // Then nothing says which string is meant, so they all stay where they are.
 void pin_strings(Object& object) {
-  if (std::ranges::count(object.sections, Kind::mergeable, &InputSection::kind) == 0) return;
+  if (object.mergeable_sections.empty()) return;
   const RelocationIndex& types = relocation_index(object.file.target());
   for (const InputSection& section : object.sections) {
     for (uint32_t i = 0; section.is_loaded() && i < section.relocations.size(); ++i) {
@@ -245,8 +250,7 @@ uint32_t Object::find_local(std::string_view label) const {
 Object read_object(InputFile input, bool keep_debug_sections) {
   Object object = {open_object(std::move(input))};
   const std::vector<elf::SectionHeader>& headers = object.file.sections();
-  reserve_resident(object.sections, headers.size());
-  object.sections.resize(headers.size());
+  resize_resident(object.sections, headers.size());
   bool has_note = false;
   std::vector<uint32_t> frame_sections;
   for (uint32_t i = 1; i < headers.size(); ++i) {

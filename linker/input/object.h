@@ -118,6 +118,7 @@ struct Object {
   const uint8_t* symbol_records = nullptr;
   std::vector<Group> groups;
   std::vector<Frame> frames;
+  std::vector<uint32_t> mergeable_sections;  // unless they have since been pinned
   std::vector<uint32_t> dependent_sections;  // each is needed if the one that its header links to is
   std::vector<std::shared_ptr<Bytes>> inflated_sections;
   ModuleNote note;

@@ -78,13 +78,66 @@ class Relocator {
       if (kLike.is_64_bit() && (value + bias) >> 32 != 0) return false;
       return store(at, static_cast<uint32_t>(value)), true;
     };
+    const StringUse strings = find_string_use(run);
     for (uint32_t i = run.first; i < run.end; ++i) {
+      if (strings.starts != nullptr && (i = apply_to_strings<kLike>(run, i, strings)) == run.end) break;
       fetch_ahead(relocations.data() + i * elf::record_size<elf::Relocation>(kLike) + kReadAhead);
       if (!apply_simple(relocations.at<kLike>(i)) && apply_one(run, i)) ++i;
     }
   }
 
  private:
+  // Most of the relocations of debugging information are alike: an offset in the object's .debug_str.
+  struct StringUse {
+    const StringStarts* starts = nullptr;
+    uint32_t symbol = 0;
+    uint32_t type = 0;
+  };
+
+  StringUse find_string_use(const Run& run) const {
+    constexpr uint32_t kSampleSize = 16;
+    thread_local StringStarts starts;
+    if (section_.is_loaded() || run.end - run.first < kSampleSize) return {};
+    for (uint32_t i = run.first; i < run.first + kSampleSize; ++i) {
+      const elf::Relocation relocation = section_.relocations[i];
+      const RelocationKind kind = program_.decider.kinds()[relocation.type];
+      if (kind.aim > Aim::call || kind.base != Base::zero || kind.field.size != 4 || !kind.field.is_whole() ||
+          relocation.symbol >= object_.file.first_global())
+        continue;
+      const elf::Symbol symbol = object_.file.symbols()[relocation.symbol];
+      if (is_listed(symbol) || symbol.st_value != 0 || symbol.st_shndx >= object_.sections.size() ||
+          object_.sections[symbol.st_shndx].name != ".debug_str")
+        continue;
+      const Placement& placement = program_.layout.placements[piece_.object][symbol.st_shndx];
+      if (!placement.is_kept || placement.merged == 0) continue;
+      if (!program_.strings.list_starts(placement, run.end - run.first, starts)) break;
+      return {&starts, relocation.symbol, relocation.type};
+    }
+    return {};
+  }
+
+  // Returns the first relocation that is of another kind.
+  template <const Target& kLike>
+  [[gnu::noinline]] uint32_t apply_to_strings(const Run& run, uint32_t first, StringUse strings) const {
+    const Relocations relocations = section_.relocations;
+    uint8_t* const copy = copy_ + run.shift;
+    const uint64_t end_offset = run.end_offset;
+    const uint32_t end = run.end;
+    const StringStarts& starts = *strings.starts;
+    for (uint32_t i = first; i < end; ++i) {
+      fetch_ahead(relocations.data() + i * elf::record_size<elf::Relocation>(kLike) + kReadAhead);
+      const elf::Relocation relocation = relocations.at<kLike>(i);
+      if (relocation.symbol != strings.symbol || relocation.type != strings.type ||
+          !fits_within(relocation.offset, 4, end_offset))
+        return i;
+      uint8_t* const at = copy + relocation.offset;
+      const uint32_t* address = starts.find(kLike.uses_rela ? relocation.addend : load<int32_t>(at));
+      if (address == nullptr) return i;
+      store(at, *address);
+    }
+    return end;
+  }
+
   // Returns whether the next relocation is gone.
   [[gnu::noinline]] bool apply_one(const Run& run, uint32_t index) {
     const Decider& decider = program_.decider;
@@ -202,7 +255,6 @@ class Relocator {
 // copied.
 void prefetch_targets(const Program& program, ObjectId object, const InputSection& section) {
   const std::span<const GlobalId> bindings = program.modules->symbols.bindings(object);
-  if (section.name == ".debug_info" || section.name == ".debug_str_offsets") program.strings.prefetch(object);
   if (!section.is_loaded() || section.relocations.size() < bindings.size()) return;
   for (const GlobalId id : bindings) {
     fetch_ahead(&program.addresses[id]);

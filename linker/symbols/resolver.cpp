@@ -10,10 +10,12 @@
 
 namespace wick::ld {
 
-Resolver::Resolver(Modules& modules, const Options& options, Diagnostics& diagnostics)
+Resolver::Resolver(Modules& modules, const Options& options, Diagnostics& diagnostics,
+                   std::function<void()> on_read)
     : modules_(modules),
       options_(options),
       diagnostics_(diagnostics),
+      on_read_(std::move(on_read)),
       reader_(modules.objects, modules.libraries, options, diagnostics),
       loose_names_(modules, options) {}
 
@@ -37,6 +39,7 @@ void Resolver::add_bundled(EmbeddedFiles members) {
 
 void Resolver::settle() {
   do {
+    on_read_();
     modules_.symbols.enter(modules_.objects, options_, diagnostics_);
     wrap_new_objects();
   } while (take_members() || take_members_for_commons() || match_loosely());

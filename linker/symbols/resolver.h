@@ -8,7 +8,10 @@ namespace wick::ld {
 // Grows a link until no library has anything more that it needs.
 class Resolver {
  public:
-  Resolver(Modules& modules, const Options& options, Diagnostics& diagnostics);
+  // `on_read` is called whenever there may be new objects, before their symbols are entered.
+  Resolver(
+      Modules& modules, const Options& options, Diagnostics& diagnostics,
+      std::function<void()> on_read = [] {});
 
   // Each may be called again and again. Returns false if an input could not be read.
   bool add(std::vector<Input> inputs);
@@ -40,6 +43,7 @@ class Resolver {
   Modules& modules_;
   const Options& options_;
   Diagnostics& diagnostics_;
+  std::function<void()> on_read_;
   InputReader reader_;
   LooseNames loose_names_;
   size_t objects_wrapped_ = 0;

@@ -1,68 +1,80 @@
 #pragma once
 
+#include <map>
+
 #include "linker/layout/layout.h"
+#include "linker/tables/string_queue.h"
 #include "linker/tables/tables.h"
 
 namespace wick::ld {
 
+// Where the strings of one merged section went, for a table that names them by the thousand.
+class StringStarts {
+ public:
+  // Null unless a string starts at the offset, and its address has 31 bits.
+  const uint32_t* find(uint64_t offset) const {
+    if (offset / kGranule >= granules_.size()) return nullptr;
+    const Granule granule = granules_[offset / kGranule];
+    const uint32_t from_here = granule.starts >> offset % kGranule;
+    return (from_here & 1) != 0 ? &addresses_[granule.end - std::popcount(from_here)] : nullptr;
+  }
+
+ private:
+  friend class MergedStrings;
+  static constexpr uint32_t kGranule = 32;
+
+  struct Granule {
+    uint32_t starts = 0;  // a bit for each byte
+    uint32_t end = 0;     // of its strings in addresses_
+  };
+
+  std::vector<Granule> granules_;
+  std::vector<uint32_t> addresses_;
+};
+
 // Equal strings and constants of mergeable sections, stored once.
 class MergedStrings {
  public:
+  explicit MergedStrings(const Options& options);
+
+  // Starts on those sections of the new objects that are sure to be kept: their debugging strings.
+  void begin(const Objects& objects);
   // Moves the contents of every kept mergeable section to a pool, which it adds to the tables.
-  MergedStrings(Objects& objects, Tables& tables, const Options& options);
+  void finish(Objects& objects, Tables& tables);
 
   // Notes in each merged section's placement where to look.
   void place(Layout& layout, ObjectId tables);
 
-  // Before many look-ups for one object, which would each miss the cache.
-  void prefetch(ObjectId object) const;
   // Of a byte of a merged section. An offset outside the section counts from its last string.
-  [[gnu::always_inline]] uint64_t address_of(const Placement& placement, uint64_t offset) const {
-    const Source& source = sources_[placement.merged - 1];
-    const uint64_t inside = std::min<uint64_t>(offset, source.bytes.size() - 1);
-    const Fragment* fragment = &source.fragments[source.first_in_granule[inside / kGranule]];
-    // Nearly always one round, since the branch of a loop by single strings could not be foreseen.
-    for (uint32_t passed = kStride; passed == kStride; fragment += passed) {
-      passed = 0;
-#pragma GCC unroll 8
-      for (uint32_t i = 1; i <= kStride; ++i) passed += fragment[i].start <= inside;
-    }
-    return shard_addresses_[source.first_shard + (fragment->place >> kOffsetBits & source.shard_mask)] +
-           (fragment->place & kOffsetMask) + (offset - fragment->start);
-  }
+  uint64_t address_of(const Placement& placement, uint64_t offset) const;
+  // Returns false, and leaves `starts` alone, if that would take longer than so many calls of address_of().
+  bool list_starts(const Placement& placement, size_t look_ups, StringStarts& starts) const;
 
  private:
-  static constexpr uint32_t kGranule = 64;
-  static constexpr uint32_t kStride = 6;
-  static constexpr uint32_t kOffsetBits = 28;
-  static constexpr uint32_t kOffsetMask = (1 << kOffsetBits) - 1;
-
-  struct Fragment {
-    uint32_t start;
-    uint32_t place;  // first its hash. Then the low bits become its offset in the shard that the others name
+  struct Pool {
+    Tables::Header header;
+    std::shared_ptr<StringPool> strings;
+    std::vector<TableId> chunks;
+    std::vector<uint64_t> chunk_addresses;
   };
 
   struct Source {
     ObjectId object;
     uint32_t section;
-    ByteView bytes;
-    uint32_t entry_size;
-    bool has_strings;
-    uint32_t first_shard = 0;
-    uint32_t shard_mask = 0;
-    std::vector<Fragment> fragments;  // and kStride more for the end
-    std::vector<uint32_t> first_in_granule;
+    uint32_t pool;
+    uint32_t number;  // in the pool
   };
 
-  struct Pool;
+  bool is_sure(const InputSection& section) const;
+  void add(const Objects& objects, ObjectId id, uint32_t index);
 
-  static void split(Source& source);
-  void fill(Pool& pool, uint32_t first_shard, uint32_t stride);
-
+  const Options& options_;
+  std::vector<Pool> pools_;
+  std::map<std::tuple<std::string_view, uint32_t, StringPool::Form>, uint32_t>
+      pool_numbers_;  // by output and flags
   std::vector<Source> sources_;
-  IdVector<ObjectId, uint32_t> first_sources_;
-  std::vector<TableId> shard_tables_;
-  std::vector<uint64_t> shard_addresses_;
+  size_t objects_begun_ = 0;
+  std::unique_ptr<StringQueue> queue_;  // last, so that its thread ends first
 };
 
 }  // namespace wick::ld
