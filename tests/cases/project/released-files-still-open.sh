@@ -2,17 +2,24 @@
 # The objects and images that each release wrote, kept in tests/released, still link, map and run.
 # shellcheck source=tests/cases/common.sh
 . "$(dirname "$0")/../common.sh"
-for release in "$root"/tests/released/*/; do
-  cp "$release"* .
-  wick-ld -o relinked main.o stats.o output.o
-  for program in grades relinked 'main.o stats.o output.o'; do
-    # shellcheck disable=SC2086
-    wick-run $program | expect_text grades.txt
+
+expect_output() {
+  local input=/dev/null status=0
+  [ ! -f "$folder/input.txt" ] || input=$folder/input.txt
+  wick-run "$@" < "$input" > out || status=$?
+  echo "status $status" >> out
+  expect_text out < "$folder/expected.txt"
+}
+
+for folder in "$root"/tests/released/*/*; do
+  image=$folder/${folder##*/}
+  [ -f "$image" ] || image+=.exe
+  wick-ld -o relinked "$folder"/*.o
+  expect_output "$image"
+  expect_output relinked
+  expect_output "$folder"/*.o
+  for file in "$image" relinked "$folder"/*.o; do
+    expect_status 0 wick-map --symbols "$file"
+    expect_match out ' code .* global +[@_A-Za-z]'
   done
-  expect_status 42 wick-run exit
-  expect_status 42 wick-run exit.o
-  expect_status 0 wick-map --symbols grades
-  expect_match out ' main\b'
-  expect_status 0 wick-map --symbols exit.o
-  expect_match out ' _start\b'
 done
