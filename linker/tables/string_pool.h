@@ -21,8 +21,6 @@ class StringPool {
   static constexpr uint32_t kOffsetMask = (1 << kOffsetBits) - 1;
 
   struct Form {
-    auto operator<=>(const Form&) const = default;
-
     uint32_t entry_size;
     uint32_t alignment;
     bool has_strings;

@@ -32,10 +32,10 @@ void MergedStrings::add(const Objects& objects, ObjectId id, uint32_t index) {
   if (!options_.merges_strings && section.is_loaded()) return;
   const auto entry_size = static_cast<uint32_t>(objects[id].file.sections()[index].sh_entsize);
   const uint32_t flags = section.flags & (SHF_ALLOC | SHF_MERGE | SHF_STRINGS | SHF_TLS);
-  const StringPool::Form form = {entry_size, section.alignment, (flags & SHF_STRINGS) != 0};
-  const uint32_t pool =
-      pool_numbers_.try_emplace({output_name(section), flags, form}, pools_.size()).first->second;
+  const PoolKey key = {output_name(section), flags, entry_size, section.alignment};
+  const uint32_t pool = pool_numbers_.try_emplace(key, pools_.size()).first->second;
   if (pool == pools_.size()) {
+    const StringPool::Form form = {entry_size, section.alignment, (flags & SHF_STRINGS) != 0};
     pools_.push_back({{section.name, SHT_PROGBITS, flags, section.alignment, entry_size},
                       std::make_shared<StringPool>(form)});
   }

@@ -51,6 +51,9 @@ class MergedStrings {
   bool list_starts(const Placement& placement, size_t look_ups, StringStarts& starts) const;
 
  private:
+  // The output section, flags, size of an entry and alignment.
+  using PoolKey = std::tuple<std::string_view, uint32_t, uint32_t, uint32_t>;
+
   struct Pool {
     Tables::Header header;
     std::shared_ptr<StringPool> strings;
@@ -70,8 +73,7 @@ class MergedStrings {
 
   const Options& options_;
   std::vector<Pool> pools_;
-  std::map<std::tuple<std::string_view, uint32_t, StringPool::Form>, uint32_t>
-      pool_numbers_;  // by output and flags
+  std::map<PoolKey, uint32_t> pool_numbers_;
   std::vector<Source> sources_;
   size_t objects_begun_ = 0;
   std::unique_ptr<StringQueue> queue_;  // last, so that its thread ends first
