@@ -40,20 +40,37 @@ bool is_archive(ByteView bytes) {
 File::File(InputFile input, Machines machines)
     : input_(std::move(input)), target_(&identify_target(input_, machines)) {
   header_ = load_record<Header>(*target_, slice(0, record_size<Header>(*target_)).data());
-  if (header_.e_shoff != 0 && (header_.e_shnum == 0 || header_.e_shstrndx == SHN_XINDEX)) {
-    throw Error("'{}' has {} sections or more, which wick does not support", name(), SHN_LORESERVE);
-  }
-  sections_ = read_headers<SectionHeader>(header_.e_shoff, header_.e_shnum, header_.e_shentsize);
+  read_sections();
   segments_ = read_headers<ProgramHeader>(header_.e_phoff, header_.e_phnum, header_.e_phentsize);
-  if (header_.e_shstrndx != SHN_UNDEF) section_names_ = string_table(header_.e_shstrndx);
-  for (const SectionHeader& section : sections_) {
-    if (section.sh_type != SHT_SYMTAB) continue;
-    symbols_ = {*target_, contents(section)};
-    symbol_names_ = string_table(section.sh_link);
-    first_global_ = section.sh_info;
-    if (first_global_ > symbols_.size())
-      fail_as_damaged("its symbol table is shorter than its list of locals");
+  read_symbols();
+}
+
+// A count or index that the file's header has no room for is in the header of the null section.
+void File::read_sections() {
+  uint64_t count = header_.e_shnum;
+  if (count == 0 && header_.e_shoff != 0)
+    count = read_headers<SectionHeader>(header_.e_shoff, 1, header_.e_shentsize).front().sh_size;
+  if (count > INT32_MAX) fail_as_damaged("it has an impossible number of sections");
+  sections_ = read_headers<SectionHeader>(header_.e_shoff, count, header_.e_shentsize);
+  const uint32_t names = header_.e_shstrndx == SHN_XINDEX ? section(0).sh_link : header_.e_shstrndx;
+  if (names != SHN_UNDEF) section_names_ = string_table(names);
+}
+
+void File::read_symbols() {
+  const SectionHeader* table = nullptr;
+  const SectionHeader* long_indexes = nullptr;
+  for (const SectionHeader& header : sections_) {
+    if (header.sh_type == SHT_SYMTAB) table = &header;
+    if (header.sh_type == SHT_SYMTAB_SHNDX && section(header.sh_link).sh_type == SHT_SYMTAB)
+      long_indexes = &header;
   }
+  if (table == nullptr) return;
+  symbols_ = {*target_, contents(*table), long_indexes != nullptr ? contents(*long_indexes).data() : nullptr};
+  if (long_indexes != nullptr && long_indexes->sh_size / sizeof(uint32_t) < symbols_.size())
+    fail_as_damaged("it lists the sections of too few symbols");
+  symbol_names_ = string_table(table->sh_link);
+  first_global_ = table->sh_info;
+  if (first_global_ > symbols_.size()) fail_as_damaged("its symbol table is shorter than its list of locals");
 }
 
 template <class Record>

@@ -15,18 +15,28 @@ template <class Record>
 class Table {
  public:
   Table() = default;
-  Table(const Target& target, ByteView bytes)
-      : target_(&target), data_(bytes.data()), size_(bytes.size() / record_size<Record>(target)) {}
+  // `long_indexes` has a word for each symbol, and holds the section indexes that do not fit in the records.
+  Table(const Target& target, ByteView bytes, const uint8_t* long_indexes = nullptr)
+      : target_(&target),
+        data_(bytes.data()),
+        size_(bytes.size() / record_size<Record>(target)),
+        long_indexes_(long_indexes) {}
 
   size_t size() const { return size_; }
-  Record operator[](size_t index) const {
-    return load_record<Record>(*target_, data_ + index * record_size<Record>(*target_));
+  [[gnu::always_inline]] Record operator[](size_t index) const {
+    auto record = load_record<Record>(*target_, data_ + index * record_size<Record>(*target_));
+    if constexpr (std::is_same_v<Record, Symbol>) {
+      if (record.st_shndx == widen_index(SHN_XINDEX) && long_indexes_ != nullptr) [[unlikely]]
+        record.st_shndx = load<uint32_t>(long_indexes_ + index * sizeof(uint32_t));
+    }
+    return record;
   }
 
  private:
   const Target* target_ = nullptr;
   const uint8_t* data_ = nullptr;
   size_t size_ = 0;
+  const uint8_t* long_indexes_ = nullptr;
 };
 
 bool is_elf(ByteView bytes);
@@ -70,6 +80,8 @@ class File {
  private:
   template <class Record>
   std::vector<Record> read_headers(uint64_t offset, uint64_t count, uint64_t entry_size) const;
+  void read_sections();
+  void read_symbols();
   ByteView string_table(uint64_t index) const;
   std::string_view string_at(ByteView table, uint32_t offset) const {
     if (offset >= table.size()) fail_as_damaged("a name lies outside its string table");

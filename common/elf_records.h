@@ -1,9 +1,10 @@
-// ELF's records in both classes. In memory wick always uses the 64-bit structs of <elf.h>; these functions
+// ELF's records in both classes. In memory wick uses the 64-bit form; these functions
 // convert to and from the form that a target stores.
 #pragma once
 
 #include <elf.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -15,7 +16,22 @@ namespace wick::elf {
 using Header = Elf64_Ehdr;
 using SectionHeader = Elf64_Shdr;
 using ProgramHeader = Elf64_Phdr;
-using Symbol = Elf64_Sym;
+
+// An object may have more sections than 16 bits can number. So in memory a symbol's index has 32, and the
+// special values lie at the top of those.
+constexpr uint32_t widen_index(uint16_t index) { return index < SHN_LORESERVE ? index : index | 0xffff0000; }
+inline constexpr uint32_t kFirstSpecial = widen_index(SHN_LORESERVE);
+inline constexpr uint32_t kAbsolute = widen_index(SHN_ABS);
+inline constexpr uint32_t kCommon = widen_index(SHN_COMMON);
+
+struct Symbol {
+  uint32_t st_name;
+  uint8_t st_info;
+  uint8_t st_other;
+  uint32_t st_shndx;
+  uint64_t st_value;
+  uint64_t st_size;
+};
 
 struct Relocation {
   uint64_t offset;
@@ -37,10 +53,6 @@ struct Narrow<SectionHeader> {
 template <>
 struct Narrow<ProgramHeader> {
   using Type = Elf32_Phdr;
-};
-template <>
-struct Narrow<Symbol> {
-  using Type = Elf32_Sym;
 };
 
 // Copies a record member by member, in either direction between the classes.
@@ -90,6 +102,34 @@ inline uint8_t* store_record(const Target& target, uint8_t* to, const Record& re
     store(to, convert<typename Narrow<Record>::Type>(record));
   }
   return to + record_size<Record>(target);
+}
+
+template <>
+constexpr size_t record_size<Symbol>(const Target& target) {
+  return target.is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+}
+
+// Member by member, or the compiler sends the whole record through the stack.
+template <class Stored>
+inline Symbol load_symbol(const uint8_t* from) {
+  using Address = decltype(Stored::st_value);
+  return {load<uint32_t>(from),
+          from[offsetof(Stored, st_info)],
+          from[offsetof(Stored, st_other)],
+          widen_index(load<uint16_t>(from + offsetof(Stored, st_shndx))),
+          load<Address>(from + offsetof(Stored, st_value)),
+          load<Address>(from + offsetof(Stored, st_size))};
+}
+
+template <>
+[[gnu::always_inline]] inline Symbol load_record(const Target& target, const uint8_t* from) {
+  return target.is_64_bit() ? load_symbol<Elf64_Sym>(from) : load_symbol<Elf32_Sym>(from);
+}
+
+template <>
+inline uint8_t* store_record(const Target& target, uint8_t* to, const Symbol& record) {
+  target.is_64_bit() ? store(to, convert<Elf64_Sym>(record)) : store(to, convert<Elf32_Sym>(record));
+  return to + record_size<Symbol>(target);
 }
 
 // Each target's psABI pairs one class with one of REL and RELA.

@@ -53,9 +53,9 @@ void add_sections(const elf::File& file, ImageRegions& image) {
 
 // An object's common symbols are in no section until they are linked.
 void add_commons(const elf::File& object, ImageRegions& image) {
-  Part commons = {.name = "(common)", .section = SHN_COMMON, .rights = PF_R | PF_W};
+  Part commons = {.name = "(common)", .section = elf::kCommon, .rights = PF_R | PF_W};
   for (size_t i = object.first_global(); i < object.symbols().size(); ++i) {
-    if (object.symbols()[i].st_shndx == SHN_COMMON) commons.size += object.symbols()[i].st_size;
+    if (object.symbols()[i].st_shndx == elf::kCommon) commons.size += object.symbols()[i].st_size;
   }
   add_part(image, Region::bss, std::move(commons));
 }

@@ -15,7 +15,7 @@ struct ImageRegions {
   // A section; in an image with no section headers, the stored or the zeroed part of a segment.
   struct Part {
     std::string name;
-    uint32_t section = 0;  // its index in the file; 0 for part of a segment; SHN_COMMON
+    uint32_t section = 0;  // its index in the file; 0 for part of a segment; elf::kCommon
     uint64_t address = 0;
     uint64_t size = 0;
     uint64_t file_offset = 0;

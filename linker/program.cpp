@@ -20,7 +20,7 @@ Placement Program::locate(GlobalId id) const {
     const bool is_canonical = entry != nullptr && (entry->needs & Scan::kCanonical) != 0;
     return {is_canonical ? addresses[id] : 0, 0, SHN_UNDEF};
   }
-  if (global.symbol.st_shndx != SHN_ABS) return locate(global.object, global.symbol);
+  if (global.symbol.st_shndx != elf::kAbsolute) return locate(global.object, global.symbol);
   const bool moves = global.is_mark && options.is_position_independent();
   return {addresses[id], 0, moves ? layout.index_near(addresses[id]) : uint16_t{SHN_ABS}, true};
 }
@@ -30,7 +30,7 @@ elf::Symbol Program::describe(GlobalId id) const {
   const Placement placement = locate(id);
   elf::Symbol symbol = global.symbol;
   symbol.st_other = global.visibility;
-  symbol.st_shndx = placement.output_index;
+  symbol.st_shndx = elf::widen_index(placement.output_index);
   symbol.st_value = placement.address;
   if (symbol.st_shndx == SHN_UNDEF) {
     symbol.st_info = ELF64_ST_INFO(global.is_required ? STB_GLOBAL : STB_WEAK,

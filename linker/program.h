@@ -15,7 +15,7 @@ struct Program {
 
   // Where a symbol's definition lies. One that is not kept is at address zero.
   Placement locate(ObjectId object, const elf::Symbol& symbol) const {
-    if (symbol.st_shndx >= SHN_LORESERVE) return {symbol.st_value, 0, SHN_ABS, true};
+    if (symbol.st_shndx >= elf::kFirstSpecial) return {symbol.st_value, 0, SHN_ABS, true};
     Placement placement = layout.placements[object][symbol.st_shndx];
     if (placement.merged != 0) {
       placement.address = strings.address_of(placement, symbol.st_value);

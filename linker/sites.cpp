@@ -66,7 +66,7 @@ std::optional<Sites::Site> Sites::of_first_use(const Object& object, uint32_t sy
 }
 
 Sites::Site Sites::of_definition(const Object& object, const elf::Symbol& symbol) {
-  if (symbol.st_shndx == SHN_ABS)
+  if (symbol.st_shndx == elf::kAbsolute)
     return {{object.name()}, fmt::format("{}, as the constant {:#x}", object.name(), symbol.st_value)};
   if (symbol.st_shndx >= object.file.sections().size() || object.is_synthetic())
     return {{object.name()}, object.name()};

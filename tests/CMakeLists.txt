@@ -39,11 +39,11 @@ foreach(case ${cases})
 endforeach()
 
 if(WICK_SANITIZE)
-  # The first needs ulimit -v, the second meets objects with too many sections, and the rest look at the package.
-  set(unfit "^(as/limits-refuse-quickly|link/links-itself|install/)")
+  # The first needs ulimit -v, and the rest look at the package.
+  set(unfit "^(as/limits-refuse-quickly|install/)")
   # These do millions of steps or start hundreds of runs, which CI has no time to do again under the sanitizers.
   string(JOIN "|" long ^portable/ "^replay/(checkpoints|long-runs|page)" "^engines/(addresses|control|programs|random)"
-         "^run/(call-chain|faults-have)" ^system/sandbox-protects ^unit/x86 ^x86/same-bytes /limits-)
+         "^run/(call-chain|faults-have)" ^system/sandbox-protects ^unit/x86 ^x86/same-bytes /limits- ^link/links-itself)
   get_directory_property(names TESTS)
   foreach(name ${names})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)

@@ -62,7 +62,7 @@ class ObjectBuilder {
   void add_symbols(std::string_view source_name, size_t section_count) {
     object_.symbols.reserve(program_.symbols.size() + section_count + 1);
     object_.symbols.push_back(
-        {object_.symbol_names.add(source_name), ELF64_ST_INFO(STB_LOCAL, STT_FILE), 0, SHN_ABS});
+        {object_.symbol_names.add(source_name), ELF64_ST_INFO(STB_LOCAL, STT_FILE), 0, elf::kAbsolute});
     for (uint16_t next = 1; section_indices_.size() < section_count;) {
       const auto id = static_cast<SectionId>(section_indices_.size());
       const bool is_written = index_of(id) >= program_.sections.size() || !program_.sections[id].is_scratch;
@@ -115,7 +115,7 @@ class ObjectBuilder {
       case Symbol::Kind::broken: return false;
       case Symbol::Kind::external: return symbol.is_used;
       case Symbol::Kind::common:
-        record.st_shndx = SHN_COMMON;
+        record.st_shndx = elf::kCommon;
         record.st_value = program_.details_of(symbol).common_alignment;
         record.st_size = symbol.value.addend;
         return true;
@@ -133,7 +133,7 @@ class ObjectBuilder {
       }
       return false;
     }
-    record.st_shndx = value.is_number() ? SHN_ABS : section_indices_[value.terms[0].base.id];
+    record.st_shndx = value.is_number() ? elf::kAbsolute : section_indices_[value.terms[0].base.id];
     record.st_value = value.number;
     return true;
   }

@@ -154,7 +154,7 @@ void Veneers::add(const Program& program, const Branch& branch, const Piece& hos
     labels_.push_back({std::move(name),
                        host.object,
                        {.st_info = static_cast<uint8_t>(ELF64_ST_INFO(STB_LOCAL, type)),
-                        .st_shndx = static_cast<uint16_t>(host.section),
+                        .st_shndx = host.section,
                         .st_value = offset,
                         .st_size = size}});
   };
@@ -255,7 +255,7 @@ std::optional<int64_t> Veneers::write_branch(const Program& program, ObjectId ob
   // An odd address is Thumb code, unless it is that of a plain label after an odd amount of data.
   if (!branch.is_thumb && branch.exchanges() && !branch.destination.forces_thumb) {
     const elf::Symbol symbol = definition_of(program, branch.destination.ref);
-    if (!is_function(symbol) && symbol.st_shndx != SHN_ABS)
+    if (!is_function(symbol) && symbol.st_shndx != elf::kAbsolute)
       return branch.distance_to(branch.address, false) + 1;
   }
   if (!goes_directly(branch)) {

@@ -44,8 +44,7 @@ elf::File open_object(InputFile input) {
   }
   elf::File file(std::move(input));
   if (file.header().e_type != ET_REL) throw Error("'{}' is a linked image, not an object", file.name());
-  if (file.sections().empty() || file.sections().size() >= SHN_LORESERVE - 2)
-    file.fail_as_damaged("it has an impossible number of sections");
+  if (file.sections().empty()) file.fail_as_damaged("it has no sections");
   return file;
 }
 
@@ -133,9 +132,9 @@ void read_section(Object& object, uint32_t index, bool keep_debug_sections) {
 // For a symbol that is neither in a section nor absolute.
 void check_common(const elf::File& file, const elf::Symbol& symbol, bool is_local) {
   const std::string_view name = file.symbol_name(symbol);
-  if (symbol.st_shndx != SHN_COMMON || is_local) {
+  if (symbol.st_shndx != elf::kCommon || is_local) {
     refuse(file.name(), fmt::format("the symbol '{}'", name),
-           fmt::format("its section index, {:#x}", symbol.st_shndx));
+           fmt::format("its section index, {:#x}", static_cast<uint16_t>(symbol.st_shndx)));
   }
   if (name == "__gnu_lto_slim") refuse(file.name(), "no machine code", kLto);
   if (symbol.st_value > kLargestAlignment || std::popcount(symbol.st_value) > 1)
@@ -148,7 +147,7 @@ inline void check_symbol(const Object& object, const elf::Symbol& symbol, bool i
     file.fail_as_damaged("a name lies outside its string table");
   if ((ELF64_ST_BIND(symbol.st_info) == STB_LOCAL) != is_local)
     file.fail_as_damaged("its local and global symbols are out of order");
-  if (symbol.st_shndx >= object.sections.size() && symbol.st_shndx != SHN_ABS)
+  if (symbol.st_shndx >= object.sections.size() && symbol.st_shndx != elf::kAbsolute)
     check_common(file, symbol, is_local);
 }
 
@@ -163,8 +162,8 @@ void read_symbols(Object& object) {
     if (!is_listed(symbol)) continue;
     if (ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC)
       object.has_indirect_locals = object.uses_gnu_symbols = true;
-    ++(symbol.st_shndx == SHN_ABS ? object.absolute_local_count
-                                  : object.sections[symbol.st_shndx].local_count);
+    ++(symbol.st_shndx == elf::kAbsolute ? object.absolute_local_count
+                                         : object.sections[symbol.st_shndx].local_count);
   }
   object.names.reserve(symbols.size() - first_global);
   for (uint32_t i = first_global; i < symbols.size(); ++i) {
@@ -203,7 +202,7 @@ void pin_strings(Object& object) {
       if (type == nullptr || type->formula == Formula::absolute) continue;
       if (relocation.symbol >= object.file.first_global()) continue;
       const elf::Symbol symbol = object.file.symbols()[relocation.symbol];
-      if (!is_listed(symbol) && symbol.st_shndx != SHN_ABS)
+      if (!is_listed(symbol) && symbol.st_shndx != elf::kAbsolute)
         object.sections[symbol.st_shndx].kind = Kind::plain;
     }
   }

@@ -105,7 +105,7 @@ struct Object {
   bool is_synthetic() const { return origin == Origin::synthetic; }
   // Whether a symbol has a place in the image.
   bool places(const elf::Symbol& symbol) const {
-    return symbol.st_shndx >= SHN_LORESERVE || sections[symbol.st_shndx].is_kept;
+    return symbol.st_shndx >= elf::kFirstSpecial || sections[symbol.st_shndx].is_kept;
   }
   // A symbol's name, or its section's for one that stands for a section.
   std::string_view label_of(const elf::Symbol& symbol) const;

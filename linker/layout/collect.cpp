@@ -30,7 +30,7 @@ struct Node {
 };
 
 Node node_of(const Global& global) {
-  if (!global.is_in_object() || global.symbol.st_shndx >= SHN_LORESERVE) return {};
+  if (!global.is_in_object() || global.symbol.st_shndx >= elf::kFirstSpecial) return {};
   return {global.object, global.symbol.st_shndx};
 }
 
@@ -52,7 +52,7 @@ class Graph {
       if (symbol >= object.file.symbols().size()) return;  // the scan reports it
       const Node to = symbol >= first_global ? nodes_[bindings[symbol - first_global]]
                                              : Node{from.object, object.file.symbols()[symbol].st_shndx};
-      if (to.section != 0 && to.section < SHN_LORESERVE) visit(to, offset);
+      if (to.section != 0 && to.section < elf::kFirstSpecial) visit(to, offset);
     };
     const InputSection& section = object.sections[from.section];
     if (!section.is_kept || !section.is_loaded() || section.kind == InputSection::Kind::frames) return;
@@ -261,7 +261,7 @@ std::string explain_symbols(const Modules& modules, std::span<const Root> roots,
     const Object& object = modules.objects[id];
     const Node node = {id, symbol.st_shndx};
     text += fmt::format("'{}' ({}) ", demangle(name), sites.of_definition(object, symbol).text);
-    if (symbol.st_shndx >= SHN_LORESERVE) {
+    if (symbol.st_shndx >= elf::kFirstSpecial) {
       text += "takes no room\n";
     } else if (!object.sections[node.section].is_kept || !arrivals.contains(node)) {
       text += "is not in the image: nothing that is kept refers to it\n";

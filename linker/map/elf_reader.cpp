@@ -80,7 +80,7 @@ Section read_section(const elf::File& file, const Map& map, const ImageRegions::
                      .rights = rights_of(part.rights),
                      .load_address = part.address,
                      .takes_addresses = part.takes_addresses,
-                     .has_places = part.section != SHN_COMMON,
+                     .has_places = part.section != elf::kCommon,
                      .holds_variables = standard != nullptr && standard->region == Region::data &&
                                         !part.name.starts_with(".data.rel.ro"),
                      .number = part.section};
@@ -214,14 +214,14 @@ class ElfDetails final : public Details {
     const size_t common = file_.sections().size();
     std::vector<Section*> homes(common + 1);
     const auto settle = [&](Section& section) {
-      homes[section.number == SHN_COMMON ? common : section.number] = &section;
+      homes[section.number == elf::kCommon ? common : section.number] = &section;
     };
     std::ranges::for_each(map.tables, settle);
     for (RegionMap& region : map.regions) std::ranges::for_each(region.sections, settle);
     const auto home_of = [&](const elf::Symbol& symbol) {
-      return symbol.st_shndx == SHN_COMMON ? homes[common]
-             : symbol.st_shndx < common    ? homes[symbol.st_shndx]
-                                           : nullptr;
+      return symbol.st_shndx == elf::kCommon ? homes[common]
+             : symbol.st_shndx < common      ? homes[symbol.st_shndx]
+                                             : nullptr;
     };
 
     const elf::SectionHeader* exported = find_exported_symbols(file_);
@@ -245,7 +245,7 @@ class ElfDetails final : public Details {
       if (entry.st_shndx == SHN_UNDEF || type == STT_SECTION) continue;
       if (entry.st_name >= names.size() || names.back() != 0)
         file_.fail_as_damaged("a name lies outside its string table");
-      Symbol symbol = {names.data() + entry.st_name, entry.st_shndx == SHN_COMMON ? 0 : entry.st_value,
+      Symbol symbol = {names.data() + entry.st_name, entry.st_shndx == elf::kCommon ? 0 : entry.st_value,
                        entry.st_size, binding_of(entry)};
       if (type == STT_FILE) {
         is_nasms = symbol.name.ends_with("asm") && has_nasm_debugging();
@@ -259,7 +259,7 @@ class ElfDetails final : public Details {
       if (Section* home = home_of(entry)) {
         home->symbols.push_back(symbol);
       } else {
-        const bool is_in_section = entry.st_shndx < SHN_LORESERVE;
+        const bool is_in_section = entry.st_shndx < elf::kFirstSpecial;
         map.loose_symbols.push_back(
             {symbol, is_in_section ? file_.section_name(file_.section(entry.st_shndx)) : ""});
       }

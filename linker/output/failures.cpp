@@ -27,7 +27,7 @@ Referent find_referent(const Modules& modules, SymbolRef ref, int64_t offset) {
             global.is_in_object() ? &modules.objects[global.object] : nullptr, global.symbol, &global};
   }
   if (ref.symbol == STN_UNDEF) return {fmt::format("{:#x}", offset)};
-  if (is_listed(symbol) || symbol.st_shndx == SHN_ABS)
+  if (is_listed(symbol) || symbol.st_shndx == elf::kAbsolute)
     return {demangle(object.file.symbol_name(symbol)), &object, symbol};
   // Assemblers refer to a local label by its section and offset.
   symbol.st_value += offset;
@@ -131,7 +131,7 @@ class Explanation {
     diagnostic.message += fmt::format(" ({})", type_name_);
     note_definition(diagnostic);
     const bool is_data = ELF64_ST_TYPE(referent_.symbol.st_info) == STT_OBJECT ||
-                         (referent_.object != nullptr && referent_.symbol.st_shndx < SHN_LORESERVE &&
+                         (referent_.object != nullptr && referent_.symbol.st_shndx < elf::kFirstSpecial &&
                           (referent_.object->sections[referent_.symbol.st_shndx].flags & SHF_EXECINSTR) == 0);
     std::string remedy(is_data ? advice_.foreign_data : advice_.plain_call);
     if (referent_.object != nullptr)

@@ -96,8 +96,7 @@ class Joiner {
   // The entry is looked up by its name, so the labels of the module that names it come first.
   void add_locals() {
     for (uint32_t i = 0; i < result_.sections.size(); ++i)
-      result_.symbols.push_back(
-          {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION), .st_shndx = static_cast<uint16_t>(i + 1)});
+      result_.symbols.push_back({.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION), .st_shndx = i + 1});
     std::vector<ObjectId> order = order_;
     std::stable_partition(order.begin(), order.end(),
                           [&](ObjectId id) { return !objects_[id].note.entry.empty(); });
@@ -219,7 +218,7 @@ class Joiner {
 
   uint32_t add_symbol(ObjectId id, elf::Symbol symbol, std::string_view name) {
     symbol.st_name = result_.symbol_names.add(name);
-    if (symbol.st_shndx < SHN_LORESERVE) {
+    if (symbol.st_shndx < elf::kFirstSpecial) {
       const Home& home = homes_[id][symbol.st_shndx];
       symbol.st_shndx = home.section;
       symbol.st_value += home.offset;
@@ -252,7 +251,8 @@ class Joiner {
     const Object& object = objects_[id];
     if (group.signature >= object.file.first_global()) return number_global({id, group.signature});
     if (const uint32_t number = numbers_[id][group.signature]) return number;
-    return add_symbol(id, {.st_shndx = SHN_ABS}, object.label_of(object.file.symbols()[group.signature]));
+    return add_symbol(id, {.st_shndx = elf::kAbsolute},
+                      object.label_of(object.file.symbols()[group.signature]));
   }
 
   void add_relocation(ObjectId id, uint32_t index, const Run& run, uint32_t i) {
@@ -274,7 +274,7 @@ class Joiner {
                     object.label_of(symbol));
       if (kind.field.size != 0) kind.field.write(field, tombstone(input));
       return;
-    } else if (is_listed(symbol) || symbol.st_shndx >= SHN_LORESERVE) {
+    } else if (is_listed(symbol) || symbol.st_shndx >= elf::kFirstSpecial) {
       relocation.symbol = numbers_[id][relocation.symbol];
     } else {
       // The section is now a part of another. If the addend cannot say so, a label does.

@@ -59,7 +59,8 @@ class Relocator {
       } else {
         const auto symbol = elf::load_record<elf::Symbol>(
             kLike, symbols + relocation.symbol * elf::record_size<elf::Symbol>(kLike));
-        if (symbol.st_shndx >= SHN_LORESERVE || ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC) return false;
+        if (symbol.st_shndx >= elf::kFirstSpecial || ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC)
+          return false;
         const Placement& placement = placements[symbol.st_shndx];
         if (!placement.is_kept) {
           if (is_loaded || is_relative || symbol.st_shndx == SHN_UNDEF) return false;

@@ -143,7 +143,7 @@ class ScriptPlanner final : public Planner {
 
   std::optional<script::Definition> find_in_objects(const Modules& modules, std::string_view name) const {
     const auto locate = [&](ObjectId object, const elf::Symbol& symbol) -> std::optional<script::Definition> {
-      if (symbol.st_shndx == SHN_ABS) return script::Definition{std::nullopt, symbol.st_value};
+      if (symbol.st_shndx == elf::kAbsolute) return script::Definition{std::nullopt, symbol.st_value};
       const auto piece = by_place_.find({object, symbol.st_shndx});
       return piece != by_place_.end() ? std::optional(script::Definition{piece->second, symbol.st_value})
                                       : std::nullopt;

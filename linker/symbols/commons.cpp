@@ -33,7 +33,7 @@ void search_archive(Library& library, LibraryId id, Open& open, const Options& o
     for (size_t i = file.first_global(); i < file.symbols().size(); ++i) {
       const elf::Symbol symbol = file.symbols()[i];
       const uint8_t type = ELF64_ST_TYPE(symbol.st_info);
-      if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_COMMON || is_weak(symbol) ||
+      if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == elf::kCommon || is_weak(symbol) ||
           type == STT_FUNC || type == STT_GNU_IFUNC) {
         continue;
       }

@@ -49,7 +49,7 @@ bool exports_nothing(const Objects& objects) {
 std::optional<SymbolRef> find_first_instruction(const Objects& objects, std::string_view marker) {
   for (const ObjectId id : in_image_order(objects)) {
     const Object& object = objects[id];
-    std::optional<std::tuple<uint16_t, uint64_t, uint32_t>> first;
+    std::optional<std::tuple<uint32_t, uint64_t, uint32_t>> first;
     for (uint32_t i = 1; object.origin == Object::Origin::named && i < object.file.first_global(); ++i) {
       const elf::Symbol symbol = object.file.symbols()[i];
       if (symbol.st_shndx >= object.sections.size() || !is_code(object.sections[symbol.st_shndx])) continue;

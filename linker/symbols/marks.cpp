@@ -143,7 +143,8 @@ std::vector<GlobalId> provide_marks(Resolver& resolver, const Options& options) 
     global.is_mark = true;
     const uint8_t type = name == kThreadBlockMark ? STT_TLS : STT_NOTYPE;
     marks.symbols.push_back({marks.symbol_names.add(name),
-                             static_cast<uint8_t>(ELF64_ST_INFO(STB_GLOBAL, type)), visibility, SHN_ABS});
+                             static_cast<uint8_t>(ELF64_ST_INFO(STB_GLOBAL, type)), visibility,
+                             elf::kAbsolute});
     ids.push_back(id);
   };
 
@@ -161,7 +162,7 @@ std::vector<GlobalId> provide_marks(Resolver& resolver, const Options& options) 
     if (!alias.base.empty() && !base.is_in_object())
       throw Error("--defsym gives '{}' the value of '{}', which no object defines", alias.name, alias.base);
     Global& global = symbols[symbols.find(alias.name)];
-    global.is_mark = !alias.base.empty() && (base.is_mark || base.symbol.st_shndx != SHN_ABS);
+    global.is_mark = !alias.base.empty() && (base.is_mark || base.symbol.st_shndx != elf::kAbsolute);
     global.symbol.st_info = ELF64_ST_INFO(STB_GLOBAL, base.type() == STT_GNU_IFUNC ? STT_FUNC : base.type());
   }
   return ids;

@@ -19,7 +19,7 @@ constexpr size_t kSpareGlobals = 1 << 17;  // for archives and the linker itself
 enum class Strength : uint8_t { weak, common, strong };
 
 Strength strength_of(const elf::Symbol& symbol) {
-  if (symbol.st_shndx == SHN_COMMON) return Strength::common;
+  if (symbol.st_shndx == elf::kCommon) return Strength::common;
   return ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL ? Strength::strong : Strength::weak;
 }
 
@@ -40,7 +40,7 @@ bool merge_definition(Global& held, const elf::Symbol& symbol, SymbolRef ref) {
     if (symbol.st_size > held.symbol.st_size) replace();
     held.symbol.st_value = alignment;
   } else if (strength_of(symbol) == Strength::strong) {
-    return held.symbol.st_shndx == SHN_ABS && symbol.st_shndx == SHN_ABS &&
+    return held.symbol.st_shndx == elf::kAbsolute && symbol.st_shndx == elf::kAbsolute &&
            held.symbol.st_value == symbol.st_value;
   }
   return true;
@@ -133,7 +133,7 @@ void Symbols::define(const Object& object, ObjectId id, Duplicates& duplicates) 
     if (binding == GlobalId::none) binding = intern(object.names[i - first]);
     Global& global = globals_[binding];
     global.visibility = stricter(global.visibility, symbol);
-    if (symbol.st_shndx == SHN_COMMON && !global.is_common()) commons_.push_back(binding);
+    if (symbol.st_shndx == elf::kCommon && !global.is_common()) commons_.push_back(binding);
     if (!merge_definition(global, symbol, {id, i}))
       duplicates.emplace_back(global, Global{global.hashed_name, symbol, id});
   }

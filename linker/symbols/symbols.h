@@ -20,7 +20,7 @@ struct Global {
   bool is_defined() const { return home != Home::nowhere; }
   bool is_in_object() const { return home == Home::object; }
   bool is_in_library() const { return home == Home::library; }
-  bool is_common() const { return is_in_object() && symbol.st_shndx == SHN_COMMON; }
+  bool is_common() const { return is_in_object() && symbol.st_shndx == elf::kCommon; }
   LibraryId library() const { return static_cast<LibraryId>(object); }
   uint8_t type() const { return ELF64_ST_TYPE(symbol.st_info); }
   void bind_to_library(LibraryId library, uint32_t symbol_index, const elf::Symbol& definition) {

@@ -9,7 +9,7 @@ using Aim = RelocationKind::Aim;
 using Base = RelocationKind::Base;
 
 Traits traits_in_object(const Object& object, const elf::Symbol& symbol) {
-  const bool is_absolute = symbol.st_shndx == SHN_ABS;
+  const bool is_absolute = symbol.st_shndx == elf::kAbsolute;
   return {.is_constant = is_absolute,
           .is_indirect = ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC,
           .is_thread_local = is_absolute ? ELF64_ST_TYPE(symbol.st_info) == STT_TLS

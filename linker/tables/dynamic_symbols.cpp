@@ -178,7 +178,7 @@ void DynamicSymbols::write(const Program& program, uint8_t* to) const {
     if (const Slots::Entry* entry = program.slots.find(own.global); entry != nullptr && entry->is_indirect) {
       symbol.st_info = ELF64_ST_INFO(ELF64_ST_BIND(symbol.st_info), STT_FUNC);
       symbol.st_value = program.addresses[own.global];
-      symbol.st_shndx = program.layout.index_near(symbol.st_value);
+      symbol.st_shndx = elf::widen_index(program.layout.index_near(symbol.st_value));
     }
     to = elf::store_record(program.target(), to, symbol);
   }

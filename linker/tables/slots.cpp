@@ -56,7 +56,8 @@ void Slots::add_words(Entry& entry, const Global& global, const Machine& machine
     add(Scan::kDescriptor, entry.descriptor, {{zero, id, types.descriptor, true}, {zero}});
     return;
   }
-  const bool is_constant = !global.is_defined() || (global.symbol.st_shndx == SHN_ABS && !global.is_mark);
+  const bool is_constant =
+      !global.is_defined() || (global.symbol.st_shndx == elf::kAbsolute && !global.is_mark);
   const bool moves = options.is_position_independent() && !is_constant;
   add(Scan::kSlot, entry.slot, {{address, id, moves ? types.relative : 0}});
   if (moves && entry.slot != kNone) ++relative_word_count_;

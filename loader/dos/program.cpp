@@ -78,7 +78,7 @@ Program::Program(Executable executable, const elf::File& description)
     : executable_(std::move(executable)), segments_(read_segments(description)) {
   for (size_t i = 1; i < description.symbols().size(); ++i) {
     const elf::Symbol symbol = description.symbols()[i];
-    if (symbol.st_shndx != SHN_ABS) labels_.push_back(symbol.st_value);
+    if (symbol.st_shndx != elf::kAbsolute) labels_.push_back(symbol.st_value);
     if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) procedures_.push_back(symbol.st_value);
   }
   std::ranges::sort(labels_);

@@ -138,7 +138,7 @@ const std::vector<SourceMap::Symbol>& SourceMap::symbols() const {
         continue;
       const bool is_prominent = type == STT_FUNC || ELF64_ST_BIND(symbol.st_info) != STB_LOCAL;
       const bool is_entry = name == "$entry";  // of armasm source
-      const bool is_absolute = symbol.st_shndx == SHN_ABS;
+      const bool is_absolute = symbol.st_shndx == elf::kAbsolute;
       symbols.push_back({address_of_symbol(image_, symbol) + (is_absolute ? 0 : bias_), symbol.st_size,
                          uint32_t(i), uint8_t(type), is_prominent && !is_entry, is_absolute,
                          is_entry ? "ENTRY" : name});

@@ -222,7 +222,7 @@ TEST(Relocations, HoldExactlyTheirRange) {
     for (const int64_t value : {row.lowest - 1, row.lowest, row.highest, row.highest + 1}) {
       elf::Object object = Module{{"_start"}, {"limit"}}.describe();
       object.sections[0].relocations[0].type = row.type;
-      object.symbols.back().st_shndx = SHN_ABS;
+      object.symbols.back().st_shndx = elf::kAbsolute;
       object.symbols.back().st_value = value;
       EXPECT_EQ(Link({elf::write_object(object)}).succeeded(), value >= row.lowest && value <= row.highest)
           << value;
