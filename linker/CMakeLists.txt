@@ -21,6 +21,7 @@ add_library(wick_linker STATIC
   input/libraries.cpp
   input/needed.cpp
   input/object.cpp
+  input/raw_file.cpp
   input/search.cpp
   input/shared_library.cpp
   input/usual_sections.cpp

@@ -18,6 +18,7 @@ struct Input {
     bool whole_archive = false;
     bool as_needed = false;
     bool static_only = false;
+    bool is_raw = false;  // -b binary
   };
 
   static Input library(std::string name) { return {std::move(name), true}; }

@@ -198,6 +198,18 @@ void take_format(Request& r, Value name) {
   if (name == "elf32-i386") r.options.target = &kX86_32;
 }
 
+void take_input_format(Request& r, Value name) {
+  r.mode.is_raw = name == "binary";
+  if (!r.mode.is_raw && !is_among(name, " default elf ") && find_format(name) != Options::Format::elf)
+    throw UsageError("'-b {}' is not supported; use binary or default", name);
+}
+
+void take_library(Request& r, Value name) {
+  if (r.mode.is_raw)
+    throw UsageError("'-l{}' comes after -b binary; put '-b default' after the last file of data", name);
+  r.files.inputs.push_back({name, true, r.mode});
+}
+
 void ignore(Request& /*request*/, Value /*value*/) {}
 
 // Each of these makes a flag that sets one of the options: to a constant, to its value, or to one more value.
@@ -240,10 +252,7 @@ constexpr Flag kFlags[] = {
     {"-r,-i,--relocatable,-Ur", "", "join the objects into one, for a later link",
      set<&Options::is_partial, true>},
 
-    {"-l,--library", "NAME", "link libNAME.so or libNAME.a; -l:FILE links FILE",
-     [](Request& r, Value name) {
-       r.files.inputs.push_back({name, true, r.mode});
-     }},
+    {"-l,--library", "NAME", "link libNAME.so or libNAME.a; -l:FILE links FILE", take_library},
     {"-L,--library-path", "FOLDER", "search here for libraries", append<&Options::library_folders>},
     {"-nostdlib", "", "search no folder of the system", set<&Options::searches_system_folders, false>},
     {"--sysroot", "FOLDER", "find the system's folders under this one", assign<&Options::sysroot>},
@@ -256,7 +265,9 @@ constexpr Flag kFlags[] = {
     {"--as-needed", "", "from here on, ask for a shared library only if it is used",
      set_mode<&Mode::as_needed, true>},
     {"--no-as-needed", "", "ask for each one", set_mode<&Mode::as_needed, false>},
-    {"--push-state", "", "save those three settings",
+    {"-b,--format", "FORMAT", "binary links the files from here on as data; default ends that",
+     take_input_format},
+    {"--push-state", "", "save those four settings",
      [](Request& r, Value) { r.saved_modes.push_back(r.mode); }},
     {"--pop-state", "", "restore them", pop_mode},
 

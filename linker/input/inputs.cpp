@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/error.h"
+#include "linker/input/raw_file.h"
 #include "linker/input/search.h"
 #include "linker/machine/machine.h"
 #include "linker/runtime/bundled.h"
@@ -228,7 +229,7 @@ void InputReader::read(std::vector<Input> inputs) {
   std::vector<Job> jobs(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Input& input = inputs[i];
-    if (input.is_library) continue;
+    if (input.is_library || input.mode.is_raw) continue;
     jobs[i] = {[&] { return input.contents ? *input.contents : options_.open_file(input.name); },
                position_of(i) << 32};
   }
@@ -239,6 +240,7 @@ void InputReader::read(std::vector<Input> inputs) {
   objects_.reserve(objects_.size() + inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     position_ = position_of(i);
+    if (inputs[i].mode.is_raw) continue;
     const std::optional<std::string> error = attempt([&] {
       if (inputs[i].is_library) {
         read_other(inputs[i], find_library(inputs[i], system(), options_), 0);
@@ -250,8 +252,17 @@ void InputReader::read(std::vector<Input> inputs) {
     });
     if (error) diagnostics_.error({}, "{}", *error);
   }
+  // These come last, since any other input may be the one that shows the target.
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].mode.is_raw) read_raw_file(inputs[i].name, position_of(i) << 32);
+  }
   read_included_libraries(first_object);
   libraries_.index_new(options_.open_file, options_.threads);
+}
+
+void InputReader::read_raw_file(const std::string& path, uint64_t position) {
+  if (target_ == nullptr) check_target(kX86_64, path);
+  objects_[objects_.add(wrap_raw_file(options_.open_file(path), *target_))].position = position;
 }
 
 // One that is not found does no harm unless a name is missing, and that error speaks of it.

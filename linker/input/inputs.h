@@ -53,6 +53,7 @@ class InputReader {
   void read_archive(const Input& input, const InputFile& file);
   void read_shared_library(const Input& input, const InputFile& file);
   void read_text_stub(const Input& input, const InputFile& file, unsigned depth);
+  void read_raw_file(const std::string& path, uint64_t position);
   void read_included_libraries(size_t first_object);
   uint64_t next_position() { return uint64_t{++position_} << 32; }
 

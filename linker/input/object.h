@@ -121,6 +121,7 @@ struct Object {
   std::vector<uint32_t> mergeable_sections;  // unless they have since been pinned
   std::vector<uint32_t> dependent_sections;  // each is needed if the one that its header links to is
   std::vector<std::shared_ptr<Bytes>> inflated_sections;
+  std::optional<InputFile> raw_file;  // has the bytes of .data, after -b binary
   ModuleNote note;
   std::vector<std::string> missing_libraries;  // that INCLUDELIB named in vain
   uint64_t stack_reservation = 0;
