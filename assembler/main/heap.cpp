@@ -4,12 +4,12 @@
 #include "assembler/main/heap.h"
 
 #include <malloc.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "common/bytes.h"
+#include "common/resident.h"
 
 namespace wick::as {
 
@@ -25,7 +25,7 @@ void prepare_heap(size_t source_size) {
   size < kLargeHeap ? mallopt(M_MMAP_THRESHOLD, kLargestKeptBlock) : mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, size < kLargeHeap ? 2 * kLargestKeptBlock : -1);
   void* block = std::aligned_alloc(kPage, align_up(size, kPage));
-  if (block != nullptr) madvise(block, size, MADV_POPULATE_WRITE);
+  if (block != nullptr) make_resident(block, size);
   std::free(block);
 }
 

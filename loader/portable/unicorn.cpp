@@ -10,7 +10,8 @@
 
 #include "common/error.h"
 
-static_assert(UC_API_MAJOR == 2, "this file calls functions inside Unicorn 2");
+static_assert(UC_API_MAJOR == 2 && UC_API_MINOR == 0,
+              "wick-run needs Unicorn 2.0, whose insides it relies on");
 
 extern "C" {
 void tlb_set_page_x86_64(void* cpu, uint64_t address, uint64_t physical, int rights, int mmu_mode,
