@@ -29,8 +29,8 @@ target_compile_definitions(wick_common PUBLIC XXH_INLINE_ALL)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS WICK_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(log.cpp PROPERTIES COMPILE_DEFINITIONS SPDLOG_FMT_EXTERNAL)
 
-# Apart from wick_common, so that only the commands that read line tables link libdw.
-add_library(wick_line_table STATIC line_table.cpp)
+# Apart from wick_common, so that only the commands that read debugging sections link libdw and zlib.
+add_library(wick_line_table STATIC elf_inflate.cpp line_table.cpp)
 target_link_libraries(wick_line_table PUBLIC wick_common PRIVATE -l:libdw.a -l:libelf.a -l:libz.a)
 
 add_subdirectory(page)

@@ -1,6 +1,7 @@
 #include "common/elf_object.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wick::elf {
 namespace {
@@ -36,6 +37,8 @@ struct Headers {
   }
 };
 
+bool needs_long_indexes(const Object& object) { return object.sections.size() >= SHN_LORESERVE; }
+
 Headers lay_out(const Object& object) {
   const Target& target = *object.target;
   Headers headers{.file_size = record_size<Header>(target)};
@@ -70,6 +73,14 @@ Headers lay_out(const Object& object) {
                                    .sh_link = symbol_table,
                                    .sh_info = i + 1});
   }
+  if (needs_long_indexes(object)) {
+    headers.add({.sh_name = headers.names.add(".symtab_shndx"),
+                 .sh_type = SHT_SYMTAB_SHNDX,
+                 .sh_size = object.symbols.size() * sizeof(uint32_t),
+                 .sh_link = symbol_table,
+                 .sh_addralign = sizeof(uint32_t),
+                 .sh_entsize = sizeof(uint32_t)});
+  }
   headers.add_strings(".shstrtab", headers.names);
   return headers;
 }
@@ -79,27 +90,42 @@ void store_records(const Target& target, uint8_t* to, const std::vector<Record>&
   for (const Record& record : records) to = store_record(target, to, record);
 }
 
+// Moves each index that has more than 16 bits from its symbol to the table that is there for those.
+void store_long_indexes(const Object& object, uint8_t* symbols, uint8_t* indexes) {
+  for (Symbol symbol : object.symbols) {
+    if (symbol.st_shndx >= SHN_LORESERVE && symbol.st_shndx < kFirstSpecial)
+      store(indexes, std::exchange(symbol.st_shndx, SHN_XINDEX));
+    symbols = store_record(*object.target, symbols, symbol);
+    indexes += sizeof(uint32_t);
+  }
+}
+
 }  // namespace
 
 Bytes write_object(const Object& object) {
   const Target& target = *object.target;
-  const Headers headers = lay_out(object);
+  Headers headers = lay_out(object);
   Header header = make_header(target, object.type);
   header.e_ident[EI_OSABI] = object.os_abi;
   header.e_shoff = align_up(headers.file_size, target.address_size);
-  header.e_shnum = headers.list.size();
-  header.e_shstrndx = headers.list.size() - 1;
+  const size_t count = headers.list.size();
+  header.e_shnum = count < SHN_LORESERVE ? count : 0;
+  header.e_shstrndx = count - 1 < SHN_LORESERVE ? count - 1 : SHN_XINDEX;
+  if (header.e_shnum == 0) headers.list.front().sh_size = count;
+  if (header.e_shstrndx == SHN_XINDEX) headers.list.front().sh_link = count - 1;
 
   Bytes file(header.e_shoff + headers.list.size() * header.e_shentsize);
   size_t index = 0;
   const auto next_section = [&] { return file.data() + headers.list[++index].sh_offset; };
   store_record(target, file.data(), header);
   for (const Object::Section& section : object.sections) std::ranges::copy(section.bytes, next_section());
-  store_records(target, next_section(), object.symbols);
+  uint8_t* const symbols = next_section();
+  store_records(target, symbols, object.symbols);
   std::ranges::copy(object.symbol_names.bytes(), next_section());
   for (const Object::Section& section : object.sections) {
     if (!section.relocations.empty()) store_records(target, next_section(), section.relocations);
   }
+  if (needs_long_indexes(object)) store_long_indexes(object, symbols, next_section());
   std::ranges::copy(headers.names.bytes(), next_section());
   store_records(target, file.data() + header.e_shoff, headers.list);
   return file;

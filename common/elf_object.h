@@ -23,9 +23,7 @@ struct Object {
     uint32_t info = 0;
   };
 
-  // sections[i] has the ELF index i + 1. Each may bring a relocation section, and three tables follow.
-  static constexpr size_t kMostSections = (SHN_LORESERVE - 8) / 2;
-
+  // sections[i] has the ELF index i + 1.
   uint32_t symbol_table_index() const { return sections.size() + 1; }
   // The relocation sections follow each other as their sections do.
   uint32_t first_relocation_index() const { return sections.size() + 3; }

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "common/elf_inflate.h"
 #include "common/error.h"
 #include "common/relocation.h"
 #include "common/unicode.h"
@@ -27,20 +28,33 @@ std::vector<uint64_t> make_up_addresses(const elf::File& object) {
   return addresses;
 }
 
+// Puts what a compressed section holds at the end of the object's copy, and returns its new header.
+elf::SectionHeader inflate_in_copy(const elf::File& object, uint32_t index, Bytes& copy) {
+  elf::SectionHeader section = object.section(index);
+  const Bytes bytes = elf::inflate(object, section).bytes;
+  section.sh_flags &= ~SHF_COMPRESSED;
+  section.sh_offset = copy.size();
+  section.sh_size = bytes.size();
+  append_bytes(copy, bytes);
+  elf::store_record(object.target(),
+                    &copy[object.header().e_shoff + uint64_t{index} * object.header().e_shentsize], section);
+  return section;
+}
+
 void relocate_debug_sections(const elf::File& object, const std::vector<uint64_t>& addresses, Bytes& copy) {
   const auto types = relocation_types(object.target());
   for (const elf::SectionHeader& table : object.sections()) {
     if (table.sh_type != SHT_REL && table.sh_type != SHT_RELA) continue;
-    const elf::SectionHeader& section = object.section(table.sh_info);
-    if ((section.sh_flags & (SHF_ALLOC | SHF_COMPRESSED)) != 0) continue;
-    const size_t size = object.contents(section).size();
+    elf::SectionHeader section = object.section(table.sh_info);
+    if ((section.sh_flags & SHF_ALLOC) != 0 || object.contents(section).empty()) continue;
+    if ((section.sh_flags & SHF_COMPRESSED) != 0) section = inflate_in_copy(object, table.sh_info, copy);
     const auto relocations = object.relocations(table);
     for (size_t i = 0; i < relocations.size(); ++i) {
       const elf::Relocation relocation = relocations[i];
       const auto type = std::ranges::find(types, relocation.type, &RelocationType::number);
       if (type == types.end() || type->formula != Formula::absolute ||
           relocation.symbol >= object.symbols().size() ||
-          !fits_within(relocation.offset, type->field.size, size)) {
+          !fits_within(relocation.offset, type->field.size, section.sh_size)) {
         continue;
       }
       const elf::Symbol symbol = object.symbols()[relocation.symbol];

@@ -32,6 +32,7 @@ add_library(wick_linker STATIC
   machine/machine.cpp
   machine/x86.cpp
   machine/x86_rewrites.cpp
+  output/compress.cpp
   output/failures.cpp
   output/image.cpp
   output/image_symbols.cpp

@@ -282,6 +282,21 @@ bool write_dos_outputs(const dos::Executable& executable, const Files& files, Te
   return write_files(files, std::move(texts), fill, log);
 }
 
+std::optional<Bytes> join_objects(std::vector<Input> inputs, const Options& options, Diagnostics& diagnostics,
+                                  const Log& log) {
+  Modules modules;
+  Resolver resolver(modules, options, diagnostics);
+  if (!log.phase("read and resolve", [&] { return resolver.add(std::move(inputs)); })) return std::nullopt;
+  if (modules.target == nullptr) throw Error("there are no objects to link");
+  find_named_symbols(resolver, options, diagnostics);
+  check_conventions(modules, diagnostics);
+  drop_orphaned_dependents(modules.objects);
+  Bytes object = log.phase("join", [&] { return link_partially(modules, options, diagnostics); });
+  if (diagnostics.error_count() != 0) return std::nullopt;
+  refuse_warnings(options, diagnostics);
+  return object;
+}
+
 // -r. Returns whether it succeeded.
 bool write_joined_object(Files& files, const Options& options, Texts texts, Diagnostics& diagnostics,
                          const Log& log) {
@@ -291,17 +306,9 @@ bool write_joined_object(Files& files, const Options& options, Texts texts, Diag
         "-r makes an object, so scripts, addresses, -e, -pie, -shared, -Map, --defsym and --gc-sections "
         "belong to the final link");
   }
-  Modules modules;
-  Resolver resolver(modules, options, diagnostics);
-  if (!log.phase("read and resolve", [&] { return resolver.add(std::move(files.inputs)); })) return false;
-  if (modules.target == nullptr) throw Error("there are no objects to link");
-  find_named_symbols(resolver, options, diagnostics);
-  check_conventions(modules, diagnostics);
-  drop_orphaned_dependents(modules.objects);
-  const Bytes object = log.phase("join", [&] { return link_partially(modules, options, diagnostics); });
-  if (diagnostics.error_count() != 0) return false;
-  refuse_warnings(options, diagnostics);
-  const auto fill = [&](OutputFile& output) { return output.write(object), true; };
+  const std::optional<Bytes> object = join_objects(std::move(files.inputs), options, diagnostics, log);
+  if (!object) return false;
+  const auto fill = [&](OutputFile& output) { return output.write(*object), true; };
   return write_files(files, std::move(texts), fill, log, OutputFile::Kind::data);
 }
 
@@ -316,6 +323,7 @@ std::optional<Bytes> link_in_memory(std::vector<Input> inputs, const Options& op
                                     std::optional<dos::Executable>& executable, Diagnostics& diagnostics,
                                     const Log& log) {
   try {
+    if (options.is_partial) return join_objects(std::move(inputs), options, diagnostics, log);
     std::string report;
     const std::optional<Program> program =
         link_program(std::move(inputs), options, report, executable, diagnostics, log);

@@ -88,6 +88,7 @@ struct Options {
 
   // What the image holds.
   std::shared_ptr<Planner> planner;  // replaces the usual order and addresses
+  bool compresses_debug_sections = false;
   Strip strip = Strip::nothing;
   bool discards_locals = false;
   bool collects_sections = false;

@@ -11,8 +11,9 @@
 namespace wick::as {
 namespace {
 
-// Room for the debug sections and notes that the assembler adds.
-constexpr size_t kMostSections = elf::Object::kMostSections - 16;
+// With a relocation section each, and the tables and notes that the assembler adds, their indexes have 16
+// bits.
+constexpr size_t kMostSections = (SHN_LORESERVE - 40) / 2;
 // Past this much, repeats wait for pass two, which knows the size of the whole before it stores any.
 constexpr uint64_t kMostCopiedBytes = limits::kStoredBytes / 32;
 constexpr uint64_t kLeastWaitingBytes = 4096;

@@ -100,6 +100,12 @@ void take_build_id(Request& r, Value style) {
   }
 }
 
+void take_compression(Request& r, Value kind) {
+  if (!is_among(kind, " none zlib zlib-gabi "))
+    throw UsageError("the flag '--compress-debug-sections={}' is not supported; use zlib (-gz=zlib)", kind);
+  r.options.compresses_debug_sections = kind != "none";
+}
+
 void take_hash_style(Request& r, Value style) {
   if (!is_among(style, " sysv gnu both "))
     throw UsageError("the flag '--hash-style={}' is not supported", style);
@@ -305,6 +311,7 @@ constexpr Flag kFlags[] = {
      set<&Options::strip, Options::Strip::all>},
     {"-S,--strip-debug", "", "leave out debugging sections",
      [](Request& r, Value) { r.options.strip = std::max(r.options.strip, Options::Strip::debug); }},
+    {"--compress-debug-sections", "KIND", "zlib or none", take_compression},
     {"-x,--discard-all", "", "leave out local symbols", set<&Options::discards_locals, true>},
     {"--build-id", "[=STYLE]", "add a note that identifies the image", take_build_id},
     {"--eh-frame-hdr", "", "add an index for unwinding", set<&Options::has_frame_index, true>},
@@ -371,7 +378,9 @@ constexpr Flag kFlags[] = {
      [](Request& r, Value count) { r.options.threads = parse_thread_count(count); }},
     {"--no-fork", "", "leave no clearing up to a child process",
      [](Request& r, Value) { r.may_fork = false; }},
-    {"-v,-V", "", "print the version, and go on", [](Request& r, Value) { r.prints_version = true; }},
+    {"-v", "", "print the version, and go on", [](Request& r, Value) { r.prints_version = true; }},
+    {"-V", "", "likewise, with the machines that -m takes",
+     [](Request& r, Value) { r.prints_version = r.lists_emulations = true; }},
 
     // These ask for what wick-ld always does, or for nothing that reaches the image.
     {"--start-group,--end-group,-(,-),-g,-X,--discard-locals,--demangle,--no-copy-dt-needed-entries,"
@@ -384,10 +393,6 @@ constexpr Flag kFlags[] = {
     {"--icf", "MODE", "",
      [](Request&, Value mode) {
        if (mode != "none") throw UsageError("the flag '--icf={}' is not supported", mode);
-     }},
-    {"--compress-debug-sections", "KIND", "",
-     [](Request&, Value kind) {
-       if (kind != "none") throw UsageError("the flag '--compress-debug-sections={}' is not supported", kind);
      }},
 };
 

@@ -14,6 +14,7 @@ struct Request {
   Files files;
   Options options;
   bool prints_version = false;
+  bool lists_emulations = false;
   bool may_fork = true;
   Input::Mode mode;  // for the next input
   std::vector<Input::Mode> saved_modes;

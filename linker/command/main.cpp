@@ -28,6 +28,12 @@ void print_help() {
   print_output(fmt::format("\n{}: supported targets: elf64-x86-64 elf32-i386\n", kCommand));
 }
 
+// Makefiles search this for the name to give to -m.
+void print_emulations() {
+  print_output("  Supported emulations:\n");
+  for (const Target* target : kTargets) print_output(fmt::format("   {}\n", target->emulation));
+}
+
 void protect_files(const Files& files, const std::vector<std::string>& response_files) {
   for (const std::string& written : {files.output, files.map, files.rule})
     refuse_to_overwrite(written, response_files);
@@ -57,6 +63,7 @@ int run(std::vector<std::string> arguments) {
     if (wants_version || request.prints_version) {
       print_output(fmt::format("{} {}{} (compatible with GNU ld)\n", kCommand, wants_version ? "" : "v",
                                WICK_VERSION));
+      if (request.lists_emulations) print_emulations();
       if (wants_version || files.inputs.empty()) return 0;
     }
     if (files.inputs.empty() && files.addresses.scripts.empty())

@@ -1,11 +1,11 @@
 #include "linker/input/object.h"
 
 #include <xxhash.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "common/elf_inflate.h"
 #include "common/error.h"
 #include "common/image_regions.h"
 #include "common/relocation.h"
@@ -59,26 +59,12 @@ bool belongs_in_image(const InputSection& section, bool keep_debug_sections) {
 }
 
 // Returns the alignment of what it held.
-uint64_t inflate_section(Object& object, InputSection& section) {
-  constexpr uint64_t kBestRatio = 1032;
-  const elf::File& file = object.file;
-  const bool is_wide = file.target().is_64_bit();
-  const size_t header_size = is_wide ? sizeof(Elf64_Chdr) : sizeof(Elf32_Chdr);
-  if (section.bytes.size() < header_size) file.fail_as_damaged("a compressed section has no header");
-  const auto narrow = load<Elf32_Chdr>(section.bytes.data());
-  const Elf64_Chdr header = is_wide ? load<Elf64_Chdr>(section.bytes.data())
-                                    : Elf64_Chdr{narrow.ch_type, 0, narrow.ch_size, narrow.ch_addralign};
-  if (header.ch_type != ELFCOMPRESS_ZLIB)
-    refuse(file.name(), fmt::format("the section '{}'", section.name), "any compression but zlib (-gz=zlib)");
-  const ByteView packed = section.bytes.subspan(header_size);
-  uLongf size = std::min(header.ch_size, packed.size() * kBestRatio);
-  Bytes& bytes = *object.inflated_sections.emplace_back(std::make_shared<Bytes>(size));
-  if (uncompress(bytes.data(), &size, packed.data(), packed.size()) != Z_OK || size != header.ch_size)
-    file.fail_as_damaged(fmt::format("'{}' cannot be uncompressed", section.name));
-  section.bytes = bytes;
-  section.size = size;
+uint64_t inflate_section(Object& object, const elf::SectionHeader& header, InputSection& section) {
+  elf::Inflated inflated = elf::inflate(object.file, header);
+  section.bytes = *object.inflated_sections.emplace_back(std::make_shared<Bytes>(std::move(inflated.bytes)));
+  section.size = section.bytes.size();
   section.flags &= ~SHF_COMPRESSED;
-  return header.ch_addralign;
+  return inflated.alignment;
 }
 
 bool is_mergeable(const InputSection& section, uint64_t entry_size) {
@@ -113,7 +99,7 @@ void read_section(Object& object, uint32_t index, bool keep_debug_sections) {
   section.flags |= usual_sections()[section.usual].flags;
   const bool is_compressed = (section.flags & SHF_COMPRESSED) != 0;
   const uint64_t alignment =
-      std::max<uint64_t>(is_compressed ? inflate_section(object, section) : header.sh_addralign, 1);
+      std::max<uint64_t>(is_compressed ? inflate_section(object, header, section) : header.sh_addralign, 1);
   if (!std::has_single_bit(alignment))
     file.fail_as_damaged(fmt::format("the alignment of '{}' is not a power of two", section.name));
   if (alignment > kLargestAlignment) {

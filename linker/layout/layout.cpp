@@ -150,12 +150,12 @@ Segments describe_segments(const Plan& plan, uint64_t headers_size, const Target
   return segments;
 }
 
-void place_unloaded_sections(Layout& layout) {
+void place_unloaded_sections(Layout& layout, const Options& options) {
   // The rest of the last page is mapped too, and many a program ends its data with an unterminated string.
   constexpr uint64_t kZerosAfterData = 16;
   layout.file_size += kZerosAfterData;
   for (OutputSection& section : layout.sections) {
-    if (section.is_loaded() || section.size == 0) continue;
+    if (section.is_loaded() || section.size == 0 || is_to_compress(section, options)) continue;
     section.file_offset = align_up(layout.file_size, section.alignment);
     if (section.is_stored()) layout.file_size = section.file_offset + section.size;
   }
@@ -254,7 +254,7 @@ Layout lay_out(const Modules& modules, Plan plan, const Options& options, Diagno
   layout.file_size = segments.file_size;
   for (size_t i = 0; i < layout.sections.size(); ++i)
     layout.sections[i].file_offset = segments.file_offsets[i];
-  place_unloaded_sections(layout);
+  place_unloaded_sections(layout, options);
   record_placements(layout, modules.objects, options);
   return layout;
 }

@@ -27,6 +27,14 @@ struct Layout {
   uint64_t file_size = 0;                                 // up to the end of the last of `sections`
 };
 
+// Such a section gets its place in the file only when its bytes have been made. `Section` has a name, type
+// and flags.
+template <class Section>
+bool is_to_compress(const Section& section, const Options& options) {
+  return options.compresses_debug_sections && section.name.starts_with(".debug") &&
+         section.type != SHT_NOBITS && (section.flags & SHF_ALLOC) == 0;
+}
+
 uint64_t page_size_of(const Target& target, const Options& options);
 
 // Of the ELF header and the program headers that the plan's present addresses call for.

@@ -8,6 +8,7 @@
 #include "common/fuzzing.h"
 #include "common/size.h"
 #include "linker/machine/machine.h"
+#include "linker/output/compress.h"
 #include "linker/output/image_symbols.h"
 #include "linker/shares.h"
 
@@ -80,14 +81,14 @@ struct Stretch {
 };
 
 // Each block begins where the one before ended, and so holds the padding before its first piece.
-void plan_contents(const Program& program, const OutputSection& section, Image& image) {
+void plan_contents(const Program& program, const OutputSection& section, std::vector<Block>& blocks) {
   const uint8_t padding = section.region() == Region::code ? machine_of(program.target()).code_padding : 0;
   uint64_t start = 0;
   size_t first = 0;
   const auto add_block = [&](size_t next, uint64_t end) {
-    image.blocks.push_back({section.file_offset + start, end - start,
-                            Stretch{program, section, std::span(section.pieces).subspan(first, next - first),
-                                    start, end, padding}});
+    blocks.push_back({section.file_offset + start, end - start,
+                      Stretch{program, section, std::span(section.pieces).subspan(first, next - first), start,
+                              end, padding}});
     start = end;
     first = next;
   };
@@ -128,13 +129,25 @@ elf::SectionHeader header_of(const Program& program, const OutputSection& sectio
   return header;
 }
 
+void plan_compressed(const Program& program, const OutputSection& section, const Workers& workers,
+                     SectionTable& table, Image& image) {
+  std::vector<Block> blocks;
+  plan_contents(program, section, blocks);
+  Bytes bytes = compress_section(program.target(), section.alignment, blocks, workers, image.failures);
+  elf::SectionHeader header = header_of(program, section);
+  header.sh_flags |= SHF_COMPRESSED;
+  header.sh_size = bytes.size();
+  header.sh_addralign = program.target().address_size;
+  add_bytes(image, table.append(image, section.name, header), std::move(bytes));
+}
+
 // Where the bytes of the build id lie, if the linker has to work them out.
 std::optional<uint64_t> find_build_id(const Program& program) {
   const Placement& placement = program.layout.placements[program.tables.object()][index_of(program.build_id)];
   if (!placement.is_kept || !program.options.build_id.given.empty()) return std::nullopt;
   const auto section =
       std::ranges::find(program.layout.sections, placement.output_index, &OutputSection::index);
-  if (!section->is_stored()) return std::nullopt;
+  if (!section->is_stored() || is_to_compress(*section, program.options)) return std::nullopt;
   return section->file_offset + (placement.address - section->address) +
          program.tables.size(program.build_id) - program.options.build_id.size;
 }
@@ -235,7 +248,7 @@ std::vector<RelocationFailure> write_blocks(const Image& image, const Workers& w
       append_value(id, XXH3_128bits_withSeed(hashes.data(), hashes.size() * sizeof(hashes[0]), id.size()));
     patch(*image.build_id_offset, ByteView(id).first(image.build_id_size));
   }
-  std::vector<RelocationFailure> failures;
+  std::vector<RelocationFailure> failures = image.failures;
   for (const auto& some : by_block) failures.insert(failures.end(), some.begin(), some.end());
   return failures;
 }
@@ -247,8 +260,12 @@ Image plan_image(const Program& program, Options::Strip strip, const Workers& wo
   SectionTable table;
   for (const OutputSection& section : program.layout.sections) {
     if (section.size == 0) continue;
-    table.add(section.name, header_of(program, section));
-    if (section.is_stored()) plan_contents(program, section, image);
+    if (is_to_compress(section, program.options)) {
+      plan_compressed(program, section, workers, table, image);
+    } else {
+      table.add(section.name, header_of(program, section));
+      if (section.is_stored()) plan_contents(program, section, image.blocks);
+    }
   }
   if (strip != Options::Strip::all) {
     plan_shares(program, table, image);

@@ -28,6 +28,7 @@ struct Image {
   std::vector<Block> blocks;
   std::optional<uint64_t> build_id_offset;
   size_t build_id_size = 0;
+  std::vector<RelocationFailure> failures;  // in the compressed sections, which are made as they are planned
 };
 
 // Throws Error if the file would be too large.

@@ -9,6 +9,7 @@
 #include "common/error.h"
 #include "common/size.h"
 #include "linker/input/frames.h"
+#include "linker/output/compress.h"
 #include "linker/output/relocate.h"
 #include "linker/tables/decide.h"
 
@@ -87,8 +88,6 @@ class Joiner {
   }
 
   uint32_t add_section(elf::Object::Section section) {
-    if (result_.sections.size() == elf::Object::kMostSections)
-      throw Error("the object would have more than {} sections", elf::Object::kMostSections);
     result_.sections.push_back(std::move(section));
     return result_.sections.size();
   }
@@ -340,6 +339,17 @@ void add_descriptions(Joiner& joiner, const Modules& modules, const Options& opt
   }
 }
 
+void compress_debug_sections(elf::Object& object, const Options& options) {
+  for (elf::Object::Section& section : object.sections) {
+    if (section.bytes.empty() || !is_to_compress(section, options)) continue;
+    const Block whole = {0, section.bytes.size(), [&](uint8_t* to, auto&) { copy_bytes(section.bytes, to); }};
+    std::vector<RelocationFailure> none;
+    section.bytes = compress_section(*object.target, section.alignment, {&whole, 1}, Workers(1, 1), none);
+    section.flags |= SHF_COMPRESSED;
+    section.alignment = object.target->address_size;
+  }
+}
+
 }  // namespace
 
 Bytes link_partially(Modules& modules, const Options& options, Diagnostics& diagnostics) {
@@ -356,6 +366,7 @@ Bytes link_partially(Modules& modules, const Options& options, Diagnostics& diag
   joiner.add_globals(options);
   add_descriptions(joiner, modules, options, diagnostics);
   joiner.fill_groups();
+  compress_debug_sections(joiner.result(), options);
   return elf::write_object(joiner.result());
 }
 

@@ -92,6 +92,11 @@ bool link_variously(const InputFile& file) {
   is_linked |= link({{.name = file.name(), .mode = {.whole_archive = true}, .contents = file}}, options);
   options.entry.clear();
   is_linked |= link({ld::Input::of(file)}, options);
+  options.compresses_debug_sections = (choice & 8) != 0;
+  options.is_partial = true;
+  link({ld::Input::of(file), ld::Input::of(main_object())}, options);
+  link({ld::Input::of(file)}, options);
+  options.is_partial = false;
   options.output = ld::Options::Output::shared;
   return ((choice & 4) != 0 && link({ld::Input::of(file)}, options)) || is_linked;
 }

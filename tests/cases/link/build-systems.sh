@@ -30,6 +30,7 @@ for image in by-cmake/demo installed/bin/demo by-meson/demo; do
 done
 
 # What libtool's configure script looks for.
+expect_equal "$(wick-ld -V | grep elf_i386 | xargs)" elf_i386
 wick-ld -v > out
 expect_match out GNU
 expect_no_match out ' [01]\.'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # With enough names for threads, the debugging information reads as GNU ld's does, and each name is stored once.
+# It reads the same when compressed.
 # shellcheck source=tests/cases/link/driver.bash
 . "$(dirname "$0")/driver.bash"
 need ld.bfd
@@ -28,4 +29,20 @@ for class in -m64 -m32; do
   mv image alone
   link "${inputs[@]}" -Wl,--threads=4
   cmp image alone
+
+  link "${inputs[@]}" -gz
+  expect_match image.txt ' MSC '
+  objcopy --decompress-debug-sections image plain
+  for section in .debug_{info,str,line}; do
+    expect_equal "$(section_hex plain "$section" | cksum)" "$(section_hex alone "$section" | cksum)"
+  done
+  expect_status 139 wick-run image
+  expect_match err 'main.c:1'
+  wick-ld -r --compress-debug-sections=zlib main.o {a,b,c}.o -o joined.o
+  readelf -SW joined.o > sections
+  expect_match sections ' MSC '
+  gcc -fuse-ld=bfd "$class" -nostdlib -static joined.o d.o -o judge
+  names_of judge | expect_text names
+  expect_status 1 wick-ld joined.o
+  expect_match err "^main.c:1: error: undefined symbol 'd'"
 done

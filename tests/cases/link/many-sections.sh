@@ -2,10 +2,10 @@
 # An object may have more sections than its header and symbols have bits for, as a large C++ file does.
 # shellcheck source=tests/cases/link/objects.bash
 . "$(dirname "$0")/objects.bash"
-need as
+need as ld
 need_x86_host
 
-# Each function calls the one before it. Their sections pass through the indexes that ELF reserves.
+# Each function calls the one before it. Their sections, and after -r the empty ones, pass through the indexes that ELF reserves.
 cat > many.s <<'EOF'
 .altmacro
 .macro function number, previous
@@ -17,6 +17,13 @@ f0: ret
 .set count, 0
 .rept 33000
   function %(count + 1), %count
+  .set count, count + 1
+.endr
+.macro empty number
+  .section .text.e\number, "ax"
+.endm
+.rept 33000
+  empty %count
   .set count, count + 1
 .endr
 .section .text.unused, "ax"
@@ -40,15 +47,19 @@ EOF
 printf '%s\n' '.section .text.shared, "axG", @progbits, shared, comdat' '.globl shared' 'shared: ud2' > again.s
 sed '/call shared/s/shared/missing/' many.s > broken.s
 
-for class in --64 --32; do
+for pair in 64:elf_x86_64 32:elf_i386; do
+  class=--${pair%:*} machine=${pair#*:}
   as "$class" many.s -o many.o
   as "$class" again.s -o again.o
   readelf -h many.o > header
-  expect_match header 'Number of section headers: +0 \(66'
+  expect_match header 'Number of section headers: +0 \(99'
   wick-ld many.o again.o -o image
   expect_status 42 ./image
   wick-ld --gc-sections --print-gc-sections many.o -o image > dropped
   expect_text dropped <<< "removing unused section '.text.unused' in 'many.o'"
+  expect_status 42 ./image
+  wick-ld -r many.o again.o -o joined.o
+  ld -m "$machine" joined.o -o image
   expect_status 42 ./image
   wick-map --symbols many.o > map
   expect_match map ' code .* global +_start$'

@@ -44,6 +44,15 @@ for width in -m64 -m32; do
   expect_equal "$(addr2line -se program "$(nm program | awk '/ _Z4faili/ { print $1 }')")" two.cpp:5
 done
 
+# Common symbols stay common, at their largest.
+echo 'int small; char large[8]; int get(void) { return small; }' > first.c
+echo 'char large[100]; __thread int own;' > second.c
+gcc -fcommon -c first.c second.c
+ld -r first.o second.o -o judge.o
+wick-ld -r first.o second.o -o commons.o
+nm -S commons.o > names.txt
+nm -S judge.o | expect_text names.txt
+
 # MASM keeps its entry, its stack and its use of the runtime. Only the members that are needed join.
 printf '%s\n' '.model flat, stdcall' '.stack 4096' 'Show PROTO :DWORD' '.code' 'go PROC PRIVATE' 'invoke Show, 42' 'ret' 'go ENDP' 'END go' > main.asm
 printf '%s\n' 'INCLUDE Irvine32.inc' '.code' 'SHOW PROC n:DWORD' 'mov eax, n' 'call WriteDec' 'ret' 'SHOW ENDP' 'END' > show.asm

@@ -31,7 +31,7 @@ refused 1 "cannot read 'absent.o'" absent.o
 refused 1 "'lto.o' .*-flto" lto.o
 refused 1 "'old.o' has the section '.ctors'" old.o
 refused 1 "libloop.so' names itself" -L. -lloop
-for flag in -orphan-handling=error -emit-relocs --icf=all -unique --build-id=uuid --compress-debug-sections=zlib --default-symver; do
+for flag in -orphan-handling=error -emit-relocs --icf=all -unique --build-id=uuid --compress-debug-sections=zstd --default-symver; do
   refused 2 "'$flag' is not supported" "$flag"
 done
 refused 2 "'-z ibt' is not supported" -z ibt
