@@ -44,6 +44,7 @@ if(WICK_SANITIZE)
   # These do millions of steps or start hundreds of runs, which CI has no time to do again under the sanitizers.
   string(JOIN "|" long ^portable/ "^replay/(checkpoints|long-runs|page)" "^engines/(addresses|control|programs|random)"
          "^run/(call-chain|faults-have)" ^system/sandbox-protects ^unit/x86 ^x86/same-bytes /limits- ^link/links-itself)
+  set_property(TEST link/links-itself APPEND PROPERTY ENVIRONMENT SANITIZING_COMPILER=${CMAKE_CXX_COMPILER})
   get_directory_property(names TESTS)
   foreach(name ${names})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)

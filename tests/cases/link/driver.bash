@@ -5,10 +5,11 @@
 need gcc
 need_x86_host
 linker_folder=$(dirname "$(command -v wick-ld)")/../libexec/wick
+driver=(gcc)
 
-# link FLAG...: runs gcc with wick-ld, and has readelf and wick-map look the result over.
+# link FLAG...: runs the driver with wick-ld, and has readelf and wick-map look the result over.
 link() {
-  gcc -B "$linker_folder" -o image "$@" || return
+  "${driver[@]}" -B "$linker_folder" -o image "$@" || return
   readelf -aW image 2> complaints > image.txt
   expect_text complaints < /dev/null
   expect_match image.txt 'wick.shares'

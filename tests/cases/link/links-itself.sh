@@ -3,6 +3,8 @@
 # shellcheck source=tests/cases/link/driver.bash
 . "$(dirname "$0")/driver.bash"
 need g++
+# Sanitized objects need their own compiler's runtime.
+[ -z "${SANITIZING_COMPILER:-}" ] || driver=("$SANITIZING_COMPILER" '-fsanitize=address,undefined')
 build=$linker_folder/../..
 mapfile -t objects < <(find "$build/linker/CMakeFiles/wick-ld.dir" -name '*.o')
 mapfile -t archives < <(find "$build/common" "$build/linker" -name 'libwick_*.a')
