@@ -57,6 +57,7 @@ void check_inputs(const Modules& modules, const Options& options) {
       {options.planner != nullptr, "scripts and addresses of sections are"},
       {options.base_address.has_value(), "a base address is"},
       {options.collects_sections, "--gc-sections is"},
+      {options.compresses_debug_sections, "--compress-debug-sections is"},
       {!options.aliases.empty(), "--defsym is"},
       {options.stack_size != 0, "-z stack-size is"}};
   for (const auto& [is_given, what] : flags) {

@@ -61,6 +61,8 @@ wick-ld -o big.exe big.o
 test "$(stat -c %s big.exe)" -lt 2000
 expect_status 1 wick-ld -o big.exe big.o more.o
 expect_match err "the group 'DGROUP' is 70256 bytes, 4720 more than 64K"
+expect_status 1 wick-ld --compress-debug-sections=zlib -o big.exe big.o
+expect_match err 'compress-debug-sections is not supported for a DOS program'
 
 printf '%s\n' '.model small' 'extern add_up:near' '.code' 'go: call add_up' 'end go' > near.asm
 wick-as near.asm
