@@ -29,8 +29,10 @@ for image in by-cmake/demo installed/bin/demo by-meson/demo; do
   expect_match sections wick.shares
 done
 
-# What libtool's configure script looks for.
+# What xv6's Makefile looks for.
 expect_equal "$(wick-ld -V | grep elf_i386 | xargs)" elf_i386
+
+# What libtool's configure script looks for.
 wick-ld -v > out
 expect_match out GNU
 expect_no_match out ' [01]\.'

@@ -23,3 +23,10 @@ for folder in "$root"/tests/released/*/*; do
     expect_match out ' code .* global +[@_A-Za-z]'
   done
 done
+
+for image in "$root"/tests/released/*/grades/grades; do
+  expect_status 0 wick-map --symbols "$image"
+  expect_match out ' main\b'
+done
+expect_status 0 wick-map --symbols "$root/tests/released/0.1.0/exit/exit.o"
+expect_match out ' _start\b'
