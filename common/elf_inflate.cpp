@@ -11,12 +11,9 @@ namespace wick::elf {
 Inflated inflate(const File& file, const SectionHeader& section) {
   constexpr uint64_t kBestRatio = 1032;
   const ByteView stored = file.contents(section);
-  const bool is_wide = file.target().is_64_bit();
-  const size_t header_size = is_wide ? sizeof(Elf64_Chdr) : sizeof(Elf32_Chdr);
+  const size_t header_size = record_size<CompressionHeader>(file.target());
   if (stored.size() < header_size) file.fail_as_damaged("a compressed section has no header");
-  const auto narrow = load<Elf32_Chdr>(stored.data());
-  const Elf64_Chdr header = is_wide ? load<Elf64_Chdr>(stored.data())
-                                    : Elf64_Chdr{narrow.ch_type, 0, narrow.ch_size, narrow.ch_addralign};
+  const auto header = load_record<CompressionHeader>(file.target(), stored.data());
   if (header.ch_type != ELFCOMPRESS_ZLIB) {
     throw Error("'{}' has the section '{}', and wick does not support any compression but zlib (-gz=zlib)",
                 file.name(), file.section_name(section));

@@ -90,13 +90,13 @@ void store_records(const Target& target, uint8_t* to, const std::vector<Record>&
   for (const Record& record : records) to = store_record(target, to, record);
 }
 
-// Moves each index that has more than 16 bits from its symbol to the table that is there for those.
-void store_long_indexes(const Object& object, uint8_t* symbols, uint8_t* indexes) {
-  for (Symbol symbol : object.symbols) {
-    if (symbol.st_shndx >= SHN_LORESERVE && symbol.st_shndx < kFirstSpecial)
-      store(indexes, std::exchange(symbol.st_shndx, SHN_XINDEX));
-    symbols = store_record(*object.target, symbols, symbol);
-    indexes += sizeof(uint32_t);
+// An index that has more than 16 bits goes in `long_indexes`, if the object has that table.
+void store_symbols(const Object& object, uint8_t* to, uint8_t* long_indexes) {
+  for (size_t i = 0; i < object.symbols.size(); ++i) {
+    Symbol symbol = object.symbols[i];
+    if (long_indexes != nullptr && symbol.st_shndx >= SHN_LORESERVE && symbol.st_shndx < kFirstSpecial)
+      store(long_indexes + i * sizeof(uint32_t), std::exchange(symbol.st_shndx, SHN_XINDEX));
+    to = store_record(*object.target, to, symbol);
   }
 }
 
@@ -120,12 +120,11 @@ Bytes write_object(const Object& object) {
   store_record(target, file.data(), header);
   for (const Object::Section& section : object.sections) std::ranges::copy(section.bytes, next_section());
   uint8_t* const symbols = next_section();
-  store_records(target, symbols, object.symbols);
   std::ranges::copy(object.symbol_names.bytes(), next_section());
   for (const Object::Section& section : object.sections) {
     if (!section.relocations.empty()) store_records(target, next_section(), section.relocations);
   }
-  if (needs_long_indexes(object)) store_long_indexes(object, symbols, next_section());
+  store_symbols(object, symbols, needs_long_indexes(object) ? next_section() : nullptr);
   std::ranges::copy(headers.names.bytes(), next_section());
   store_records(target, file.data() + header.e_shoff, headers.list);
   return file;

@@ -16,6 +16,7 @@ namespace wick::elf {
 using Header = Elf64_Ehdr;
 using SectionHeader = Elf64_Shdr;
 using ProgramHeader = Elf64_Phdr;
+using CompressionHeader = Elf64_Chdr;
 
 // An object may have more sections than 16 bits can number. So in memory a symbol's index has 32, and the
 // special values lie at the top of those.
@@ -54,6 +55,10 @@ template <>
 struct Narrow<ProgramHeader> {
   using Type = Elf32_Phdr;
 };
+template <>
+struct Narrow<CompressionHeader> {
+  using Type = Elf32_Chdr;
+};
 
 // Copies a record member by member, in either direction between the classes.
 template <class To, class From>
@@ -71,6 +76,8 @@ To convert(const From& from) {
     to.p_type = from.p_type, to.p_flags = from.p_flags, to.p_offset = from.p_offset;
     to.p_vaddr = from.p_vaddr, to.p_paddr = from.p_paddr, to.p_filesz = from.p_filesz;
     to.p_memsz = from.p_memsz, to.p_align = from.p_align;
+  } else if constexpr (requires { from.ch_type; }) {
+    to.ch_type = from.ch_type, to.ch_size = from.ch_size, to.ch_addralign = from.ch_addralign;
   } else {
     std::memcpy(to.e_ident, from.e_ident, EI_NIDENT);
     to.e_type = from.e_type, to.e_machine = from.e_machine, to.e_version = from.e_version;

@@ -53,18 +53,13 @@ Bytes compress_section(const Target& target, uint64_t alignment, std::span<const
   std::vector<Deflated> parts(blocks.size());
   workers.run(blocks.size(), [&](size_t i, unsigned) { parts[i] = deflate_block(blocks[i]); });
 
-  Bytes bytes;
-  if (target.is_64_bit()) {
-    append_value(bytes, Elf64_Chdr{ELFCOMPRESS_ZLIB, 0, size, alignment});
-  } else {
-    append_value(bytes,
-                 Elf32_Chdr{ELFCOMPRESS_ZLIB, static_cast<uint32_t>(size), static_cast<uint32_t>(alignment)});
-  }
+  Bytes bytes(elf::record_size<elf::CompressionHeader>(target));
+  elf::store_record(target, bytes.data(), elf::CompressionHeader{ELFCOMPRESS_ZLIB, 0, size, alignment});
   append_value(bytes, kStreamHeader);
   uLong checksum = 1;
   for (size_t i = 0; i < parts.size(); ++i) {
     const Deflated part = std::move(parts[i]);
-    bytes.insert(bytes.end(), part.bytes.begin(), part.bytes.end());
+    append_bytes(bytes, part.bytes);
     checksum = adler32_combine(checksum, part.checksum, static_cast<z_off_t>(blocks[i].size));
     failures.insert(failures.end(), part.failures.begin(), part.failures.end());
   }

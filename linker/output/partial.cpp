@@ -344,7 +344,7 @@ void compress_debug_sections(elf::Object& object, const Options& options) {
     if (section.bytes.empty() || !is_to_compress(section, options)) continue;
     const Block whole = {0, section.bytes.size(), [&](uint8_t* to, auto&) { copy_bytes(section.bytes, to); }};
     std::vector<RelocationFailure> none;
-    section.bytes = compress_section(*object.target, section.alignment, {&whole, 1}, Workers(1, 1), none);
+    section.bytes = compress_section(*object.target, section.alignment, {&whole, 1}, Workers(), none);
     section.flags |= SHF_COMPRESSED;
     section.alignment = object.target->address_size;
   }

@@ -9,12 +9,11 @@ using Aim = RelocationKind::Aim;
 using Base = RelocationKind::Base;
 
 Traits traits_in_object(const Object& object, const elf::Symbol& symbol) {
-  const bool is_absolute = symbol.st_shndx == elf::kAbsolute;
   const bool has_section = symbol.st_shndx < elf::kFirstSpecial;  // with -r, a common symbol gets none
-  return {.is_constant = is_absolute,
+  return {.is_constant = symbol.st_shndx == elf::kAbsolute,
           .is_indirect = ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC,
-          .is_thread_local = !has_section ? ELF64_ST_TYPE(symbol.st_info) == STT_TLS
-                                          : (object.sections[symbol.st_shndx].flags & SHF_TLS) != 0,
+          .is_thread_local = has_section ? (object.sections[symbol.st_shndx].flags & SHF_TLS) != 0
+                                         : ELF64_ST_TYPE(symbol.st_info) == STT_TLS,
           .is_dropped = !object.places(symbol)};
 }
 
